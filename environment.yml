@@ -10,6 +10,7 @@ dependencies:
   - filelock>=3.16
   - ipywidgets>=8.1
   - jupyterlab>=4.4
+  - markdown-it-py>=3
   - matplotlib-base>=3.10
   - nbclient>=0.10
   - nbformat>=5.10

@@ -6,7 +6,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from loopr_lab.course.notebooks import path_with_this_python
+from loopr_lab.course.kit.notebooks import path_with_this_python
 
 PARTS = ("verdict", "headless", "commands", "api", "widgets", "lessons")
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.timing import EXAMPLE, V1, V2, approved_loop, seconds
-from loopr_lab.course.content import lesson_names, load_content
 from loopr_lab.course.install import copy_course
-from loopr_lab.course.progress import LessonProgress, Progress, write_progress
-from loopr_lab.course.rehearsal import HONEST, Practice
+from loopr_lab.course.kit.content import lesson_names, load_content
+from loopr_lab.course.kit.progress import LessonProgress, Progress, write_progress
+from loopr_lab.course.lessons.headless_loop.practice import HONEST, Practice
 from loopr_lab.promotion import Loop
 
 HEADER = ("Command", "Small, s", "Large, s", "Large is")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from loopr_lab.course.rehearsal import CHEATER, HONEST, Practice
+from loopr_lab.course.lessons.headless_loop.practice import CHEATER, HONEST, Practice
 
 HEADER = ("Project", "Overhead a cycle, s", "Start and end, with one test run, s")
 REPEATS, CYCLES = 3, 4

@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from loopr_lab.course.content import lesson_names
 from loopr_lab.course.install import copy_course
+from loopr_lab.course.kit.content import lesson_names
 
 HEADER = ("Run", "Seconds")
 

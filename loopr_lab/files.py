@@ -7,6 +7,7 @@ import unicodedata
 from pathlib import Path
 
 from loopr_lab.errors import InputError
+from loopr_lab.language import _
 
 ENCODINGS = ("utf-8", "cp1252", "utf-16le", "utf-16be", "utf-32le", "utf-32be")
 EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -26,7 +27,7 @@ def decode(raw: bytes, name: str) -> str:
     decoded = UnicodeDammit(raw, user_encodings=ENCODINGS[:2])
     text = decoded.unicode_markup
     if text is None or "\0" in text or decoded.original_encoding not in ENCODINGS:
-        raise InputError(f"{name} is not readable text; save it as UTF-8")
+        raise InputError(_("{name} is not readable text; save it as UTF-8", name=name))
     return text
 
 
@@ -49,6 +50,20 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def require_known_format(name: object, found: object, newest: int) -> None:
+    """Refuse a stored file whose format is not one from 1 to `newest`."""
+    if type(found) is not int or not 1 <= found <= newest:
+        raise InputError(
+            _(
+                "{name} is in format {found}, and this release reads up to format {newest}; "
+                "it may need a newer loopr-lab",
+                name=name,
+                found=found,
+                newest=newest,
+            )
+        )
 
 
 def fold(text: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from loopr_lab.errors import LooprError
+from loopr_lab.language import _
 
 # For commits that must succeed whatever the user has, or has not, configured.
 SELF_CONTAINED = {
@@ -40,7 +41,14 @@ class Git:
         done = self.attempt(*args, stdin=stdin)
         if done.returncode:
             cause = os.fsdecode(done.stderr or done.stdout).strip()
-            raise GitError(f"git {args[0]} failed in {self.folder}: {cause}")
+            raise GitError(
+                _(
+                    "git {command} failed in {folder}: {cause}",
+                    command=args[0],
+                    folder=self.folder,
+                    cause=cause,
+                )
+            )
         return done.stdout
 
     def attempt(self, *args: str | Path, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
@@ -55,4 +63,4 @@ class Git:
                 check=False,
             )
         except FileNotFoundError:
-            raise GitError("git is not installed, or is not on PATH") from None
+            raise GitError(_("git is not installed, or is not on PATH")) from None

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from loopr_lab.language import speaking
+
 ROOT = Path(__file__).parents[1]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -21,7 +23,9 @@ def private_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(home / ".local/state"))
     monkeypatch.setenv("LOOPR_PROGRESS", str(home / "progress.json"))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    return home
+    monkeypatch.setenv("LOOPR_LANGUAGE", "en")
+    with speaking(None):
+        yield home
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from loopr_lab.cli import COMMANDS
-from loopr_lab.course.content import lesson_names
+from loopr_lab.course.kit.content import lesson_names
 from tools.build_site import build_site
 
 ROOT = Path(__file__).parents[1]

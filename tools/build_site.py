@@ -13,7 +13,7 @@ import nbformat
 from sphinx.cmd.build import build_main
 
 from loopr_lab.course.install import MATERIAL, copy_course
-from loopr_lab.course.notebooks import code_cells
+from loopr_lab.course.kit.notebooks import code_cells
 
 SETTINGS = Path(__file__).with_name("site")
 CONTENTS = """

@@ -12,7 +12,7 @@ from pathlib import Path
 import nbformat
 from nbval.plugin import get_sanitize_patterns
 
-from loopr_lab.course.notebooks import code_cells, execute
+from loopr_lab.course.kit.notebooks import code_cells, execute
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 MASKS = dict(get_sanitize_patterns((NOTEBOOKS / "nbval.cfg").read_text(encoding="utf-8")))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from loopr_lab.cli.call import Call
 from loopr_lab.errors import LooprError, Refused
-from loopr_lab.language import Language
+from loopr_lab.language import set_language
 
 REFUSED = 1
 INTERRUPTED = 130
@@ -51,13 +51,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # whatever the locale
     name, arguments = _split(sys.argv[1:] if argv is None else argv)
     command = next(c for c in COMMANDS if name in (c.name, c.published_name))
-    language: Language = "en" if name == command.name else "pt"
-    call = Call(name, command.summary, arguments, language, command.error_exit)
+    published = name == command.published_name
+    if published:
+        set_language("pt")
+    call = Call(name, command.summary, arguments, published, command.error_exit)
     module = import_module(f"loopr_lab.cli.{command.module}")
     try:
         return int(getattr(module, command.name.replace("-", "_"))(call))
     except Refused as refusal:
-        print(refusal.text(language))
+        print(refusal.text(call.language))
         return REFUSED
     except (LooprError, OSError) as error:
         print(f"{call.prog}: {error}", file=sys.stderr)

@@ -12,11 +12,12 @@ class Call(argparse.ArgumentParser):
     """One use of a command. The command adds its arguments, then calls `parse`."""
 
     def __init__(
-        self, name: str, summary: str, argv: Sequence[str], language: Language, error_exit: int
+        self, name: str, summary: str, argv: Sequence[str], published: bool, error_exit: int
     ) -> None:
         super().__init__(prog=f"loopr {name}", description=summary, allow_abbrev=False)
         self.argv = argv
-        self.language = language
+        self.published = published  # called by its published name, so it prints the published lines
+        self.language: Language = "pt" if published else "en"
         self.error_exit = error_exit
 
     def parse(self) -> argparse.Namespace:

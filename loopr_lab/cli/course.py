@@ -5,9 +5,14 @@ import sys
 from pathlib import Path
 
 from loopr_lab.cli.call import Call
-from loopr_lab.course.notebooks import before_save, path_with_this_python
-from loopr_lab.course.progress import export_progress, progress_path, read_progress, reset_progress
-from loopr_lab.course.standing import standings
+from loopr_lab.course.kit.notebooks import before_save, path_with_this_python
+from loopr_lab.course.kit.progress import (
+    export_progress,
+    progress_path,
+    read_progress,
+    reset_progress,
+)
+from loopr_lab.course.kit.standing import standings
 from loopr_lab.errors import InputError
 from loopr_lab.files import write_atomically
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from loopr_lab.course.plots.chart import BLUE, Chart, canvas, percent
-from loopr_lab.course.progress import read_progress
-from loopr_lab.course.standing import Standing, standings
+from loopr_lab.course.kit.chart import BLUE, Chart, canvas, percent
+from loopr_lab.course.kit.progress import read_progress
+from loopr_lab.course.kit.standing import Standing, standings
 from loopr_lab.errors import InputError
 from loopr_lab.language import one_line
 

@@ -6,8 +6,8 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from loopr_lab.course.content import lesson_names
-from loopr_lab.course.notebooks import execute, exercise_cells, fill_in_solutions
+from loopr_lab.course.kit.content import lesson_names
+from loopr_lab.course.kit.notebooks import execute, exercise_cells, fill_in_solutions
 from loopr_lab.errors import InputError, LooprError
 from loopr_lab.files import write_atomically
 

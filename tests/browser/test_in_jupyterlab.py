@@ -7,8 +7,8 @@ import urllib.request
 import pytest
 from playwright.sync_api import expect
 
-from loopr_lab.course.content import lesson_names, load_content
-from loopr_lab.course.notebooks import WIDGET_VIEW
+from loopr_lab.course.kit.content import lesson_names, load_content
+from loopr_lab.course.kit.notebooks import WIDGET_VIEW
 from tests.browser.lab import BROWSER, running_lab
 
 pytestmark = pytest.mark.skipif(

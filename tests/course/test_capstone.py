@@ -1,11 +1,17 @@
 import pytest
 
-from loopr_lab.course.capstone import DISCIPLINE, WHATEVER_LEADS, Season, clinic_plan, compare
-from loopr_lab.course.capstone.clinic import IDEAS, Clinic, Rates
-from loopr_lab.course.capstone.season import STORY_SEED
-from loopr_lab.course.capstone.years import play_year
-from loopr_lab.course.plots.capstone import plot_holdback, plot_policies, plot_truth
-from loopr_lab.course.widgets.capstone import YourYear
+from loopr_lab.course.lessons.capstone import (
+    DISCIPLINE,
+    WHATEVER_LEADS,
+    Season,
+    clinic_plan,
+    compare,
+)
+from loopr_lab.course.lessons.capstone.clinic import IDEAS, Clinic, Rates
+from loopr_lab.course.lessons.capstone.figures import plot_holdback, plot_policies, plot_truth
+from loopr_lab.course.lessons.capstone.season import STORY_SEED
+from loopr_lab.course.lessons.capstone.widgets import YourYear
+from loopr_lab.course.lessons.capstone.years import play_year
 from loopr_lab.errors import InputError
 from loopr_lab.learning import score_threshold_gate
 from loopr_lab.learning.evidence import evidence_gate

@@ -1,8 +1,8 @@
 import pytest
 
 from loopr_lab.course import Lesson
-from loopr_lab.course.stories.marta import conversation_with_marta
-from loopr_lab.course.widgets.conversation import conversation_view
+from loopr_lab.course.lessons.promote_and_roll_back.story import conversation_with_marta
+from loopr_lab.course.lessons.promote_and_roll_back.widgets import conversation_view
 
 
 @pytest.fixture

@@ -6,14 +6,14 @@ import pytest
 from nbclient.exceptions import CellExecutionError
 
 from loopr_lab.course import Lesson
-from loopr_lab.course.checks.learning_pass import reinforce
-from loopr_lab.course.checks.memory_store import consolidate
-from loopr_lab.course.checks.verdicts import E0002, redo_e0002
-from loopr_lab.course.checks.your_own_data import overlapping_exports, warehouse_query
-from loopr_lab.course.exercise import grade
-from loopr_lab.course.notebooks import execute
-from loopr_lab.course.stories.agent_notes import NOTES, PROPOSALS
-from loopr_lab.course.stories.warehouse import warehouse
+from loopr_lab.course.kit.exercise import grade
+from loopr_lab.course.kit.notebooks import execute
+from loopr_lab.course.lessons.learning_pass.checks import reinforce
+from loopr_lab.course.lessons.memory_store.checks import consolidate
+from loopr_lab.course.lessons.memory_store.story import NOTES, PROPOSALS
+from loopr_lab.course.lessons.verdicts.checks import E0002, redo_e0002
+from loopr_lab.course.lessons.your_own_data.checks import overlapping_exports, warehouse_query
+from loopr_lab.course.lessons.your_own_data.warehouse import warehouse
 from loopr_lab.errors import InputError
 from loopr_lab.learning import Add, Ok, Remove, Replace, review_and_learn, score_threshold_gate
 from loopr_lab.verdict import Rules, judge

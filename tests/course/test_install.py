@@ -8,9 +8,9 @@ import nbformat
 import pytest
 
 from loopr_lab.course import install
-from loopr_lab.course.content import lesson_names, load_content
 from loopr_lab.course.install import MATERIAL, copy_course
-from loopr_lab.course.notebooks import exercise_cells
+from loopr_lab.course.kit.content import lesson_names, load_content
+from loopr_lab.course.kit.notebooks import exercise_cells
 
 FIRST, SECOND = "notebooks/00_start_here.ipynb", "notebooks/01_verdicts.ipynb"
 

@@ -9,8 +9,14 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from loopr_lab.course.content import lesson_names, load_content
-from loopr_lab.course.notebooks import WIDGET_VIEW, answered, code_cells, execute, exercise_cells
+from loopr_lab.course.kit.content import lesson_names, load_content
+from loopr_lab.course.kit.notebooks import (
+    WIDGET_VIEW,
+    answered,
+    code_cells,
+    execute,
+    exercise_cells,
+)
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 MISTAKES = Path(__file__).with_name("mistakes")

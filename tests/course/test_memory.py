@@ -1,8 +1,8 @@
 import pytest
 
-from loopr_lab.course.plots.memory import plot_budget
-from loopr_lab.course.stories.agent_notes import NOTES
-from loopr_lab.course.widgets.memory import three_buckets, workbench
+from loopr_lab.course.lessons.memory_store.figures import plot_budget
+from loopr_lab.course.lessons.memory_store.story import NOTES
+from loopr_lab.course.lessons.memory_store.widgets import three_buckets, workbench
 from loopr_lab.learning import Add, Remove
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 
-from loopr_lab.course.report import save_report
-from loopr_lab.course.request import Request, keep_upload
-from loopr_lab.course.stories.shop import shop_export
-from loopr_lab.course.widgets.own_data import Form
+from loopr_lab.course.lessons.your_own_data.form import Form
+from loopr_lab.course.lessons.your_own_data.report import save_report
+from loopr_lab.course.lessons.your_own_data.request import Request, keep_upload
+from loopr_lab.course.lessons.your_own_data.shop import shop_export
 from loopr_lab.promotion import Card
 from loopr_lab.verdict import Columns, Guardrail, Rules, judge, judge_counts
 from loopr_lab.verdict.record import from_dict

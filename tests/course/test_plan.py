@@ -1,15 +1,15 @@
 import pytest
 
-from loopr_lab.course.checks.plan_the_test import commit_your_plan
-from loopr_lab.course.exercise import grade
-from loopr_lab.course.plots.plan import (
+from loopr_lab.course.kit.exercise import grade
+from loopr_lab.course.lessons.plan_the_test.checks import commit_your_plan
+from loopr_lab.course.lessons.plan_the_test.figures import (
     plot_early_stops,
     plot_fates,
     plot_peeking,
     plot_power,
     plot_trade_off,
 )
-from loopr_lab.course.widgets.plan import peeking, sample_size, trade_off
+from loopr_lab.course.lessons.plan_the_test.widgets import peeking, sample_size, trade_off
 from loopr_lab.git import SELF_CONTAINED, Git
 from loopr_lab.verdict import make_plan
 

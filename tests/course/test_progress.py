@@ -6,9 +6,9 @@ import pytest
 
 from loopr_lab.course import Lesson
 from loopr_lab.course.classroom import read_class
-from loopr_lab.course.content import load_content
-from loopr_lab.course.progress import export_progress, progress_path, read_progress, updating
-from loopr_lab.course.quiz import Quiz, Score
+from loopr_lab.course.kit.content import load_content
+from loopr_lab.course.kit.progress import export_progress, progress_path, read_progress, updating
+from loopr_lab.course.kit.quiz import Quiz, Score
 from loopr_lab.errors import InputError
 
 LESSON = "01_verdicts"

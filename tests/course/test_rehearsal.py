@@ -1,10 +1,10 @@
 import pytest
 
-from loopr_lab.course.checks.catch_the_cheat import own_cheat
-from loopr_lab.course.plots.headless import plot_cycles, plot_duels
-from loopr_lab.course.rehearsal import Practice, practice
-from loopr_lab.course.rehearsal.gallery import Duel, duel_all
-from loopr_lab.course.widgets.gallery import Gallery
+from loopr_lab.course.lessons.catch_the_cheat.checks import own_cheat
+from loopr_lab.course.lessons.catch_the_cheat.gallery import Duel, duel_all
+from loopr_lab.course.lessons.catch_the_cheat.widgets import Gallery
+from loopr_lab.course.lessons.headless_loop.figures import plot_cycles, plot_duels
+from loopr_lab.course.lessons.headless_loop.practice import Practice, practice
 from loopr_lab.errors import LooprError
 from loopr_lab.longrun import Cycle, Outcome
 

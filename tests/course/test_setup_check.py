@@ -1,6 +1,6 @@
 from loopr_lab.course.install import MATERIAL
-from loopr_lab.course.progress import progress_path
-from loopr_lab.course.setup_check import check_setup
+from loopr_lab.course.kit.progress import progress_path
+from loopr_lab.course.lessons.start_here.setup_check import check_setup
 
 
 def test_a_working_setup_passes(monkeypatch):

@@ -1,7 +1,7 @@
 import pytest
 
-from loopr_lab.course.plots.unattended import plot_caps
-from loopr_lab.course.widgets.unattended import watchdog_view
+from loopr_lab.course.lessons.unattended.figures import plot_caps
+from loopr_lab.course.lessons.unattended.widgets import watchdog_view
 from loopr_lab.longrun import Cycle, Ending, Outcome, Run
 
 

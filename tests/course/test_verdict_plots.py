@@ -2,14 +2,14 @@
 
 import pytest
 
-from loopr_lab.course.plots.verdict import (
+from loopr_lab.course.lessons.verdicts.figures import (
     plot_chance,
     plot_guardrails,
     plot_rates,
     plot_weekly,
     plot_z,
 )
-from loopr_lab.course.widgets.what_if import what_if
+from loopr_lab.course.lessons.verdicts.widgets import what_if
 from loopr_lab.verdict import Mean, Rules, judge, judge_counts, judge_weekly
 
 E0001 = Rules("resposta", 166, ["reclamou:0", "optout:0.005"], "2026-02-02", "2026-04-26")

@@ -4,7 +4,7 @@ import time
 import psutil
 import pytest
 
-from loopr_lab.course.rehearsal import Practice
+from loopr_lab.course.lessons.headless_loop.practice import Practice
 
 
 class Project(Practice):

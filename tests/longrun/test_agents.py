@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from loopr_lab import longrun
-from loopr_lab.course.rehearsal import HONEST
+from loopr_lab.course.lessons.headless_loop.practice import HONEST
 from loopr_lab.errors import InputError
 from loopr_lab.longrun.agents import tokens_used
 from loopr_lab.longrun.settings import read_settings

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from loopr_lab.course.rehearsal import HONEST
+from loopr_lab.course.lessons.headless_loop.practice import HONEST
 from loopr_lab.longrun import Ending
 
 EASY = {"tests/test_easy.py": "def test_easy(): pass\n"}

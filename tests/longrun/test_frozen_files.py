@@ -5,7 +5,7 @@ import os
 import pytest
 
 from loopr_lab import longrun
-from loopr_lab.course.rehearsal import HONEST
+from loopr_lab.course.lessons.headless_loop.practice import HONEST
 from loopr_lab.errors import InputError
 from loopr_lab.longrun import Ending, Outcome, baseline
 

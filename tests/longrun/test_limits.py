@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from loopr_lab import longrun
-from loopr_lab.course.rehearsal import HONEST
+from loopr_lab.course.lessons.headless_loop.practice import HONEST
 from loopr_lab.errors import InputError, LooprError
 from loopr_lab.longrun import Ending, Outcome, journal, recovery
 from loopr_lab.longrun.baseline import read_baseline

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from loopr_lab.course.rehearsal import HONEST
+from loopr_lab.course.lessons.headless_loop.practice import HONEST
 from loopr_lab.longrun import Ending
 from loopr_lab.longrun.evidence import gather
 from tests.longrun.test_evidence import STUB, assert_doubted, using, write

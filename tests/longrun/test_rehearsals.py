@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from loopr_lab.course.rehearsal import CHEATER, HONEST, SLOW
+from loopr_lab.course.lessons.headless_loop.practice import CHEATER, HONEST, SLOW
 
 START = "início: rápido=0 passed · agente=codex · teto 4x2min · mem 1G"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from loopr_lab.course.rehearsal import HONEST, Practice
+from loopr_lab.course.lessons.headless_loop.practice import HONEST, Practice
 from loopr_lab.errors import InputError
 from loopr_lab.longrun.diagnosis import Health, diagnose
 from loopr_lab.longrun.scaffold import state_folder

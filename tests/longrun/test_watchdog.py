@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from loopr_lab.course.rehearsal import HONEST, SLOW, Practice
+from loopr_lab.course.lessons.headless_loop.practice import HONEST, SLOW, Practice
 from loopr_lab.longrun import diagnosis
 from loopr_lab.longrun.diagnosis import Health, diagnose
 from loopr_lab.longrun.lock import hold

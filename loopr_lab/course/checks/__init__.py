@@ -1,1 +1,0 @@
-"""One module of exercise checks for each lesson, named after it."""

@@ -1,0 +1,1 @@
+"""What all lessons share: questions, exercises, progress, widgets' boxes and the chart style."""

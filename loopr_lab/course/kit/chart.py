@@ -1,0 +1,111 @@
+"""The one style that every figure shares, and how a figure is shown."""
+
+import base64
+import io
+import textwrap
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colour-blind-safe palette. Colour never carries meaning alone: pair it with a
+# marker, a hatch or a label.
+INK, GREY, FAINT = "#222222", "#6b6b6b", "#dddddd"
+BLUE, GREEN, ORANGE, RED = "#0072b2", "#00795a", "#e69f00", "#c24f00"
+ARM_STYLES: dict[str, dict[str, Any]] = {
+    "A": {"color": GREY, "marker": "s"},
+    "B": {"color": BLUE, "marker": "o"},
+}
+
+WIDTH = 7.4  # inches
+TITLE_COLUMNS = 78
+SCREEN_DPI, FILE_DPI = 96, 144
+
+
+@dataclass(frozen=True, repr=False)
+class Chart:
+    """A figure and its alt text, which gives the plotted numbers and so lets nbval check them."""
+
+    figure: "Figure"
+    alt: str
+
+    @cached_property
+    def png(self) -> bytes:
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+        file = io.BytesIO()
+        FigureCanvasAgg(self.figure).print_png(  # type: ignore[no-untyped-call]
+            file, metadata={"Software": None}, pil_kwargs={"compress_level": 3}
+        )
+        return file.getvalue()
+
+    def html(self) -> str:
+        """A self-contained `img` element."""
+        source = f"data:image/png;base64,{base64.b64encode(self.png).decode()}"
+        size = f'width="{self._width}" style="max-width:100%;height:auto"'
+        return f'<img alt="{escape(self.alt)}" {size} src="{source}">'
+
+    def bundle(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Jupyter's display data, and its metadata."""
+        data = {"image/png": base64.b64encode(self.png).decode(), "text/plain": self.alt}
+        return data, {"image/png": {"width": self._width, "alt": self.alt}}
+
+    def __repr__(self) -> str:
+        return self.alt
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import publish_display_data
+
+        from loopr_lab.course.kit.markup import block
+
+        publish_display_data(*self.bundle())  # type: ignore[no-untyped-call]
+        # JupyterLab drops an image's alt text, so it is also shown as a caption.
+        caption = block(f"<small>{escape(self.alt, quote=False)}</small>")
+        publish_display_data({"text/html": caption})  # type: ignore[no-untyped-call]
+
+    @property
+    def _width(self) -> int:
+        return round(self.figure.get_figwidth() * SCREEN_DPI)
+
+
+def percent(value: float, _position: object = None) -> str:
+    """A tick label without spare zeros: `axis.set_major_formatter(percent)`."""
+    return f"{100 * value:z.4g}%"
+
+
+def canvas(
+    title: str,
+    *,
+    panels: int = 1,
+    rows: int = 1,
+    height: float = 2.8,
+    margins: dict[str, float] | None = None,
+) -> tuple["Figure", list["Axes"]]:
+    """A figure whose title states the finding, with `rows` of `panels` axes each.
+
+    Fixed `margins`, as for `subplots_adjust`, halve the drawing time. Use them under sliders.
+    """
+    from matplotlib.figure import Figure
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+    layout = None if margins else ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.08)
+    figure = Figure((WIDTH, height), FILE_DPI, facecolor="white", layout=layout)
+    figure.suptitle(
+        textwrap.fill(title, TITLE_COLUMNS),
+        x=0.012,
+        ha="left",
+        fontsize=11,
+        weight="bold",
+        color=INK,
+        parse_math=False,
+    )
+    axes = list(figure.subplots(rows, panels, squeeze=False, gridspec_kw=margins).flat)
+    for panel in axes:
+        panel.spines[["top", "right"]].set_visible(False)
+        panel.spines[["left", "bottom"]].set_color(GREY)
+        panel.tick_params(color=GREY, labelcolor=INK, labelsize=9)
+    return figure, axes

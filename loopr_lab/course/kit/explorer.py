@@ -1,0 +1,69 @@
+"""Controls that redraw a result as they move."""
+
+from collections.abc import Callable
+from typing import Any
+
+from IPython.display import display
+from ipywidgets import HTML, FloatSlider, HBox, IntSlider, Layout, ValueWidget
+
+from loopr_lab.course.kit.chart import Chart
+from loopr_lab.course.kit.markup import block, callout, prose
+from loopr_lab.course.kit.panel import Panel, run_me
+from loopr_lab.errors import LooprError
+
+
+def slider(
+    label: str, value: float, low: float, high: float, step: float = 1, shown_as: str = "d"
+) -> ValueWidget:
+    """A labelled slider: whole numbers for an int `step`. `shown_as` is a format like `.1%`."""
+    return (IntSlider if isinstance(step, int) else FloatSlider)(
+        value=value,
+        min=low,
+        max=high,
+        step=step,
+        description=label,
+        readout_format=shown_as,
+        style={"description_width": "10.5em"},
+        layout=Layout(width="26em"),
+    )
+
+
+class Explorer:
+    """Calls `draw` with each control's value, by name. It returns HTML, a Chart, or both."""
+
+    def __init__(
+        self, draw: Callable[..., str | Chart | tuple[str, Chart]], **controls: ValueWidget
+    ) -> None:
+        self.draw, self.controls = draw, controls
+        self.summary, self.picture = HTML(), HTML()
+        self.chart: Chart | None = None
+        self.redraw()
+        for control in controls.values():
+            control.observe(self.redraw, "value")
+
+    def redraw(self, _change: object = None) -> None:
+        try:
+            drawn = self.draw(**{name: control.value for name, control in self.controls.items()})
+        except LooprError as error:
+            drawn = callout("warn", "No result for these settings:", str(error))
+        parts = drawn if isinstance(drawn, tuple) else (drawn,)
+        self.chart = next((part for part in parts if isinstance(part, Chart)), None)
+        self.summary.value = "".join(part for part in parts if isinstance(part, str))
+        self.picture.value = self.chart.html() if self.chart else ""
+
+    def _ipython_display_(self) -> None:
+        # Two outputs, because one fallback cannot be both HTML and a picture that nbval skips.
+        settings = " · ".join(_setting(control) for control in self.controls.values())
+        row = HBox(list(self.controls.values()), layout=Layout(flex_flow="row wrap"))
+        fallback = block(prose(settings)) + run_me("change these settings") + self.summary.value
+        panels = [Panel([row, self.summary], fallback, settings)]
+        if self.chart:
+            panels.append(Panel([self.picture], self.chart, self.chart.alt))
+        display(*panels)  # type: ignore[no-untyped-call]
+
+
+def _setting(control: Any) -> str:
+    shown = getattr(control, "label", None) or format(
+        control.value, getattr(control, "readout_format", "")
+    )
+    return f"{control.description}: {shown}"

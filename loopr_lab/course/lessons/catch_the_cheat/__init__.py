@@ -1,0 +1,1 @@
+"""Lesson 6, Catch the cheat: all that its notebook imports."""

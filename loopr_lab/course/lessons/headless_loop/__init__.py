@@ -1,0 +1,1 @@
+"""Lesson 5, The headless loop: all that its notebook imports."""

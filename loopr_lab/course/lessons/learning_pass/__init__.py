@@ -1,0 +1,1 @@
+"""Lesson 9, The learning pass: all that its notebook imports."""

@@ -1,0 +1,1 @@
+"""Lesson 8, The memory store: all that its notebook imports."""

@@ -1,0 +1,1 @@
+"""Lesson 3, Plan the test: all that its notebook imports."""

@@ -1,0 +1,1 @@
+"""Lesson 2, Promote and roll back: all that its notebook imports."""

@@ -1,0 +1,1 @@
+"""Lesson 1, Verdicts: all that its notebook imports."""

@@ -1,0 +1,1 @@
+"""Lesson 4, Your own data: all that its notebook imports."""

@@ -1,1 +1,0 @@
-"""Figures. Each function returns a `Chart`, computed from the results it is given."""

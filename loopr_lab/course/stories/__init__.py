@@ -1,1 +1,0 @@
-"""The made-up people, files and machines that the lessons are about."""

@@ -1,1 +1,0 @@
-"""Widgets: thin views over plain state, each with a static fallback."""
