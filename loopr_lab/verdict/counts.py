@@ -31,6 +31,14 @@ class Rate:
         return self.yes / self.n if self.n else None
 
     @property
+    def total(self) -> int:
+        return self.yes
+
+    @property
+    def variance(self) -> float | None:
+        return self.yes * (self.n - self.yes) / (self.n * (self.n - 1)) if self.n > 1 else None
+
+    @property
     def interval(self) -> Interval | None:
         return stats.rate_interval(self.yes, self.n) if self.n else None
 
@@ -57,14 +65,16 @@ class Mean:
 
 @dataclass(frozen=True)
 class Comparison:
-    """One column in both arms."""
+    """One column in both arms. With a unit, each of the `n` values is one unit's."""
 
     a: Rate | Mean
     b: Rate | Mean
+    differences: Mean | None = None  # B minus A for each unit, if the units are in both arms
+    is_share: bool = False  # a Mean of each unit's share of yes, so still a rate from 0 to 1
 
     @property
     def is_numeric(self) -> bool:
-        return isinstance(self.a, Mean)
+        return isinstance(self.a, Mean) and not self.is_share
 
     @property
     def delta(self) -> float | None:
@@ -92,10 +102,24 @@ class Tally:
     left_out: Mapping[str, int] = field(default_factory=dict)  # rows, by their arm's label
     first_day: date | None = None
     last_day: date | None = None
+    units: tuple[int, int] | None = None  # in A and in B, if the rules name a unit
+    cases: str | None = None  # a digest of the units' names, if they are in both arms
+    # The columns for each day's rows, or for the units first seen on it. None is "no date".
+    # It is empty if there are no dates, or if the units are in both arms.
+    days: Mapping[date | None, Mapping[str, Comparison]] = field(default_factory=dict)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """How many were assigned to A and to B: units if there are any, or else rows."""
+        return self.units or self.rows
+
+    @property
+    def is_paired(self) -> bool:
+        return self.cases is not None
 
     @property
     def blanks(self) -> dict[str, tuple[int, int]]:
-        """Blank cells in A and in B, for each column that has any."""
-        rows_a, rows_b = self.rows
-        counts = {name: (rows_a - c.a.n, rows_b - c.b.n) for name, c in self.columns.items()}
+        """Rows or units with no value in A and in B, for each column that has any."""
+        size_a, size_b = self.size
+        counts = {name: (size_a - c.a.n, size_b - c.b.n) for name, c in self.columns.items()}
         return {name: blank for name, blank in counts.items() if any(blank)}
