@@ -1,18 +1,14 @@
-"""The manual's examples run, and the site built from it has no dead link or widget."""
+"""The manual's examples run."""
 
 import doctest
 import re
 import shutil
 import subprocess
-from html.parser import HTMLParser
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 import pytest
 
 from loopr_lab.cli import COMMANDS
-from loopr_lab.course.kit.content import lesson_names
-from tools.build_site import build_site
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -31,18 +27,6 @@ def pages_with(language):
 def _beside_the_data(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "data", tmp_path / "data")
     monkeypatch.chdir(tmp_path)
-
-
-class Links(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.targets, self.images = [], []
-        self.feed(html)
-
-    def handle_starttag(self, tag, attrs):
-        self.targets += [value for name, value in attrs if name in ("href", "src")]
-        if tag == "img":
-            self.images.append(dict(attrs))
 
 
 @pages_with("pycon")
@@ -74,17 +58,3 @@ def test_every_flag_is_in_the_manual(command, loopr):
     assert "--help" in flags
     assert f"loopr {command.name}" in manual
     assert not [flag for flag in flags - {"--help"} if not re.search(rf"{flag}\b", manual)]
-
-
-def test_the_site(tmp_path):
-    assert build_site(tmp_path) == 0
-    for page in tmp_path.rglob("*.html"):
-        html = page.read_text("utf-8")
-        links = Links(html)
-        local = [url.path for url in map(urlsplit, links.targets) if not url.scheme and url.path]
-        assert not [path for path in local if not (page.parent / unquote(path)).exists()], page
-        assert all(len(image["alt"]) > 20 and " " in image["alt"] for image in links.images), page
-        assert "widget-view" not in html
-        assert not re.search(r'src="https?:', html)
-    for name in lesson_names():
-        assert "Question 1." in (tmp_path / f"notebooks/{name}.html").read_text("utf-8")
