@@ -8,7 +8,7 @@ from pathlib import Path
 
 from loopr_lab.course.kit.notebooks import path_with_this_python
 
-PARTS = ("verdict", "headless", "commands", "api", "widgets", "lessons")
+PARTS = ("verdict", "headless", "keep", "commands", "api", "widgets", "lessons")
 
 
 def main() -> None:
