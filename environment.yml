@@ -20,6 +20,7 @@ dependencies:
   - platformdirs>=4
   - psutil>=7
   - pytest>=9
+  - python-dateutil>=2.9
   - python-dotenv>=1.1
   - scipy>=1.15
   - pip
