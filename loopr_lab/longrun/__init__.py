@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
-from loopr_lab.longrun.result import Cycle, Ending, Outcome, Run, load_cycles
+from loopr_lab.longrun.result import Cycle, Ending, Outcome, Run, load_cycles, read_cycles
 from loopr_lab.longrun.scaffold import new_run
 
 if TYPE_CHECKING:
     from loopr_lab.longrun.session import run
 
-__all__ = ["Cycle", "Ending", "Outcome", "Run", "load_cycles", "new_run", "run"]
+__all__ = ["Cycle", "Ending", "Outcome", "Run", "load_cycles", "new_run", "read_cycles", "run"]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,27 +2,37 @@
 
 import json
 from dataclasses import dataclass, fields
-from enum import IntEnum, StrEnum
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loopr_lab.errors import InputError
+from loopr_lab.files import require_known_format
+from loopr_lab.language import _
 from loopr_lab.longrun.scaffold import CYCLES
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
-class Ending(IntEnum):
-    """Its value is the exit code. A run that cannot start raises InputError, which is exit 4."""
+class Ending(StrEnum):
+    """A run that cannot start or go on raises a LooprError instead, which is exit 4."""
 
-    DONE = 0
-    CYCLE_CAP = 1
-    STAGNATION = 2
-    ALREADY_RUNNING = 3
-    BLOCKED = 5
+    DONE = "done"
+    IMPROVED = "improved"
+    CYCLE_CAP = "cycle_cap"
+    TOKEN_CAP = "token_cap"
+    COST_CAP = "cost_cap"
+    STAGNATION = "stagnation"
+    ALREADY_RUNNING = "already_running"
+    BLOCKED = "blocked"
+
+    @property
+    def exit_code(self) -> int:
+        codes = {"done": 0, "improved": 0, "stagnation": 2, "already_running": 3, "blocked": 5}
+        return codes.get(self, 1)
 
 
 class Outcome(StrEnum):
@@ -34,6 +44,8 @@ class Outcome(StrEnum):
     MEMORY_CAP = "memory cap"
     NO_PROGRESS = "no progress"
     INTERRUPTED = "interrupted"
+    KEPT = "kept"
+    DISCARDED = "discarded"
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,16 @@ class Cycle:
     peak_memory_mb: float | None = None
     tokens: int | None = None
     reverted: tuple[str, ...] = ()
+    input_tokens: int | None = None
+    cached_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+    commit: str = ""
+    reason: str = ""  # Why a pass was not believed, or why an idea was kept or discarded.
+    idea: str = ""
+    scores: tuple[float, ...] = ()
+    score: float | None = None
+    best_score: float | None = None  # The score that the idea had to beat.
 
 
 @dataclass(frozen=True)
@@ -59,28 +81,44 @@ class Run:
     test_runs: int = 0
     best_checkpoint: str | None = None
     kept: Path | None = None
+    branch: str = ""
+    merged: bool = False
+    start_score: float | None = None
 
     @property
     def exit_code(self) -> int:
-        return int(self.ending)
+        return self.ending.exit_code
 
     def __repr__(self) -> str:
         return "\n".join(self.lines)
 
 
-def load_cycles(run_folder: str | Path) -> "pd.DataFrame":
-    """Every cycle of every run in this folder, one row each."""
-    import pandas as pd
-
+def read_cycles(run_folder: str | Path) -> list[Cycle]:
+    """Every cycle of every run in this folder. Each run starts again at cycle 1."""
     path = Path(run_folder) / CYCLES
     if not path.parent.is_dir():
-        raise InputError(f"{run_folder} is not a folder")
-    try:
-        rows = list(map(json.loads, path.read_bytes().splitlines() if path.exists() else []))
-        newest = max((row["version"] for row in rows), default=0)
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path} is damaged: each line should be one cycle, in JSON") from None
-    if newest > FORMAT_VERSION:
-        raise InputError(f"{path} was written by a newer release of loopr; upgrade to read it")
+        raise InputError(_("{folder} is not a folder", folder=run_folder))
+    lines = path.read_bytes().splitlines() if path.exists() else []
+    return [_cycle(line, f"{path}:{n}") for n, line in enumerate(lines, 1) if line.strip()]
+
+
+def load_cycles(run_folder: str | Path) -> "pd.DataFrame":
+    """`read_cycles`, with one row for each."""
+    import pandas as pd
+
+    rows = [vars(cycle) | {"outcome": str(cycle.outcome)} for cycle in read_cycles(run_folder)]
     frame = pd.DataFrame(rows, columns=[column.name for column in fields(Cycle)])
-    return frame.astype({"started": "datetime64[s]", "passing": "Int64", "tokens": "Int64"})
+    counts = [name for name in frame.columns if name.endswith(("passing", "tokens"))]
+    return frame.astype({"started": "datetime64[s]"} | dict.fromkeys(counts, "Int64"))
+
+
+def _cycle(line: bytes, place: str) -> Cycle:
+    try:
+        row = json.loads(line)
+        require_known_format(place, row.pop("version"), FORMAT_VERSION)
+        lists = {name: tuple(value) for name, value in row.items() if isinstance(value, list)}
+        return Cycle(**row | lists | {"outcome": Outcome(row["outcome"])})
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(_("{place} is damaged: it should be a cycle", place=place)) from None
