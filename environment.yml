@@ -25,4 +25,5 @@ dependencies:
   - scipy>=1.15
   - pip
   - pip:
+      - detect-secrets>=1.5
       - .  # and Polars, which conda-forge does not have at version 2 yet

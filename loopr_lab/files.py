@@ -2,8 +2,10 @@
 
 import codecs
 import os
-import shutil
+import re
+import stat
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 from loopr_lab.errors import InputError
@@ -39,15 +41,29 @@ def read_text(path: Path) -> str:
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Replace `path` in one step: a reader or a crash sees the old content or the new."""
     target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+    raw = content.encode() if isinstance(content, str) else content
+    while not _replace_with_draft(target, raw):
+        pass  # Another writer in this folder finished first, and cleared our draft away.
+    # A killed write leaves its draft. Release 0.1.0 named drafts after their target.
+    draft = re.compile(rf"\.(loopr|{re.escape(target.name)})\.[0-9a-f]{{8}}\.tmp")
+    with suppress(OSError):
+        for name in filter(draft.fullmatch, os.listdir(target.parent)):  # noqa: PTH208
+            target.with_name(name).unlink(missing_ok=True)
+
+
+def _replace_with_draft(target: Path, raw: bytes) -> bool:
+    draft = target.with_name(f".loopr.{os.urandom(4).hex()}.tmp")
     try:
         with draft.open("xb") as file:
             if target.exists():
-                shutil.copymode(target, draft)
-            file.write(content.encode() if isinstance(content, str) else content)
+                os.fchmod(file.fileno(), stat.S_IMODE(target.stat().st_mode))
+            file.write(raw)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        with suppress(FileNotFoundError):
+            draft.replace(target)
+            return True
+        return False
     finally:
         draft.unlink(missing_ok=True)
 

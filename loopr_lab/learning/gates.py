@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from loopr_lab.errors import InputError
 from loopr_lab.files import fold
+from loopr_lab.language import _
 from loopr_lab.learning.proposal import Gate, GateDecision, Proposal, Remove, is_score
 from loopr_lab.learning.result import Err, Ok, Result, attempt
 
@@ -12,12 +13,20 @@ from loopr_lab.learning.result import Err, Ok, Result, attempt
 def score_threshold_gate(threshold: float = 0.7) -> Gate:
     """Approves a proposal whose score is `threshold` or more."""
     if not is_score(threshold):
-        raise InputError(f"the threshold must be a number from 0 to 1, not {threshold!r}")
+        raise InputError(
+            _("the threshold must be a number from 0 to 1, not {value!r}", value=threshold)
+        )
 
     def gate(proposal: Proposal) -> Result[GateDecision]:
         approved = bool(proposal.score >= threshold)
         sign = ">=" if approved else "<"
-        return Ok(GateDecision(approved, f"score {proposal.score} {sign} threshold {threshold}"))
+        reason = _(
+            "score {score} {sign} threshold {threshold}",
+            score=proposal.score,
+            sign=sign,
+            threshold=threshold,
+        )
+        return Ok(GateDecision(approved, reason))
 
     return gate
 
@@ -26,14 +35,14 @@ def banned_terms_gate(terms: str | Iterable[str]) -> Gate:
     """Refuses to store any of `terms`. The reason gets logged, so it never says which."""
     banned = [as_read(term) for term in ([terms] if isinstance(terms, str) else terms)]
     if not all(banned):
-        raise InputError("a banned term is blank, which would ban everything")
+        raise InputError(_("a banned term is blank, which would ban everything"))
 
     def gate(proposal: Proposal) -> Result[GateDecision]:
         # Only what would be stored counts: taking a secret out must stay possible.
         stored = "" if isinstance(proposal.op, Remove) else as_read(proposal.op.content)
         if any(term in stored for term in banned):
-            return Ok(GateDecision(False, "contains banned term"))
-        return Ok(GateDecision(True, "no banned term"))
+            return Ok(GateDecision(False, _("contains banned term")))
+        return Ok(GateDecision(True, _("no banned term")))
 
     return gate
 
@@ -44,7 +53,7 @@ def all_of(first: Gate, *others: Gate) -> Gate:
     def gate(proposal: Proposal) -> Result[GateDecision]:
         reasons = []
         for each in (first, *others):
-            answer = ask(each, proposal)
+            answer = ask_gate(each, proposal)
             if isinstance(answer, Err) or not answer.value.approved:
                 return answer
             reasons.append(str(answer.value.reason))
@@ -53,16 +62,20 @@ def all_of(first: Gate, *others: Gate) -> Gate:
     return gate
 
 
-def ask(gate: Gate, proposal: Proposal) -> Result[GateDecision]:
+def ask_gate(gate: Gate, proposal: Proposal) -> Result[GateDecision]:
     """The gate's answer. Anything but a plain yes or no is an error, never a yes."""
     match attempt(gate, proposal):
         case Err() as error:
             return error
         case Ok(GateDecision(approved) as decision) if approved in (True, False):
             return Ok(decision)
-    return Err("a gate must return Ok(GateDecision(True or False, reason)) or Err")
+    return Err(_("a gate must return Ok(GateDecision(True or False, reason)) or Err"))
 
 
 def as_read(text: str) -> str:
     """`text` as a reader takes it in: no case, accents, spare spaces or invisible characters."""
-    return fold("".join(c for c in text if unicodedata.category(c) != "Cf"))
+    return fold(visible(text))
+
+
+def visible(text: str) -> str:
+    return "".join(c for c in text if unicodedata.category(c) != "Cf")

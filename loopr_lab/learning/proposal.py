@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Literal, get_args
 
+from loopr_lab.language import _
 from loopr_lab.learning.result import Result
 
 Target = Literal["memory", "user"]
@@ -57,27 +58,35 @@ Proposer = Callable[[str], Result[Sequence[Proposal]]]
 Gate = Callable[[Proposal], Result[GateDecision]]
 
 
-def flaw_in_write(target: object, op: object) -> str | None:
-    """Why no store could take this write, if none could."""
-    if target not in get_args(Target):
-        return f"unknown target {target!r}: use 'memory' or 'user'"
-    if not isinstance(op, Op):
-        return f"the op must be an Add, a Replace or a Remove, not {type(op).__name__}"
-    for name, text in vars(op).items():
-        if not isinstance(text, str):
-            return f"{name} must be text, not {type(text).__name__}"
-    return None
-
-
 def flaw_in(proposal: object) -> str | None:
     """Why `proposal` is malformed, if it is. Proposals come from models, which ignore types."""
     if not isinstance(proposal, Proposal):
-        return f"expected a Proposal, not {type(proposal).__name__}"
+        return _("expected a Proposal, not {kind}", kind=type(proposal).__name__)
     if not is_score(proposal.score):
-        return f"the score must be a number from 0 to 1, not {proposal.score!r}"
-    if not isinstance(proposal.rationale, str):
-        return f"the rationale must be text, not {type(proposal.rationale).__name__}"
-    return flaw_in_write(proposal.target, proposal.op)
+        return _("the score must be a number from 0 to 1, not {score!r}", score=proposal.score)
+    return _flaw_in_texts(rationale=proposal.rationale) or flaw_in_write(
+        proposal.target, proposal.op
+    )
+
+
+def flaw_in_write(target: object, op: object) -> str | None:
+    """Why no store could take this write, if none could."""
+    if not isinstance(op, Op):
+        return _("the op must be an Add, a Replace or a Remove, not {kind}", kind=type(op).__name__)
+    return flaw_in_target(target) or _flaw_in_texts(**vars(op))
+
+
+def flaw_in_target(target: object) -> str | None:
+    if target not in get_args(Target):
+        return _("unknown target {target!r}: use 'memory' or 'user'", target=target)
+    return None
+
+
+def _flaw_in_texts(**texts: object) -> str | None:
+    for name, text in texts.items():
+        if not isinstance(text, str):
+            return _("{name} must be text, not {kind}", name=name, kind=type(text).__name__)
+    return None
 
 
 def is_score(value: object) -> bool:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
+from loopr_lab.language import _
+
 T_co = TypeVar("T_co", covariant=True)
 T = TypeVar("T")
 
@@ -47,4 +49,4 @@ def attempt(port: Callable[..., Result[T]], *arguments: object) -> Result[T]:
     if isinstance(answer, Ok | Err):
         return answer
     name = getattr(port, "__name__", type(port).__name__)
-    return Err(f"{name} must return Ok or Err, not {type(answer).__name__}")
+    return Err(_("{name} must return Ok or Err, not {kind}", name=name, kind=type(answer).__name__))

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from loopr_lab.learning.gates import ask
+from loopr_lab.language import _
+from loopr_lab.learning.gates import ask_gate
 from loopr_lab.learning.proposal import Gate, Op, Proposal, Proposer, Target, flaw_in
 from loopr_lab.learning.result import Err, Ok, Result, attempt
 
@@ -16,7 +17,7 @@ class Memory(Protocol):
 
 
 @dataclass(frozen=True)
-class Refusal:
+class RefusedProposal:
     proposal: Proposal
     reason: str
 
@@ -26,15 +27,19 @@ class Review:
     """Where each proposal went. `rejected`: the gate said no. `failed`: the store said no."""
 
     applied: list[Proposal]
-    rejected: list[Refusal]
-    failed: list[Refusal]
+    rejected: list[RefusedProposal]
+    failed: list[RefusedProposal]
 
     def __repr__(self) -> str:
         # Reasons only: a refused proposal may hold the very secret that it was refused for.
-        refused = {"rejected": self.rejected, "failed": self.failed}
-        counts = f"{len(self.applied)} applied, {len(self.rejected)} rejected"
-        reasons = [f"\n  {name}: {it.reason}" for name, items in refused.items() for it in items]
-        return f"{counts}, {len(self.failed)} failed{''.join(reasons)}"
+        rejected = [_("rejected: {reason}", reason=each.reason) for each in self.rejected]
+        failed = [_("failed: {reason}", reason=each.reason) for each in self.failed]
+        return "\n  ".join([self.headline, *rejected, *failed])
+
+    @property
+    def headline(self) -> str:
+        counts = {bucket: len(proposals) for bucket, proposals in vars(self).items()}
+        return _("{applied} applied, {rejected} rejected, {failed} failed", **counts)
 
 
 def review_and_learn(
@@ -48,19 +53,19 @@ def review_and_learn(
     # Every decision comes before the first write, so a late error leaves the store untouched.
     approved, rejected = [], []
     for proposal in proposed.value:
-        decision = ask(gate, proposal)
+        decision = ask_gate(gate, proposal)
         if isinstance(decision, Err):
             return decision
         if decision.value.approved:
             approved.append(proposal)
         else:
-            rejected.append(Refusal(proposal, decision.value.reason))
+            rejected.append(RefusedProposal(proposal, decision.value.reason))
 
     applied, failed = [], []
     for proposal in approved:
         written = attempt(memory.apply, proposal.target, proposal.op)
         if isinstance(written, Err):
-            failed.append(Refusal(proposal, str(written.error) or repr(written.error)))
+            failed.append(RefusedProposal(proposal, str(written.error) or repr(written.error)))
         else:
             applied.append(proposal)
     return Ok(Review(applied, rejected, failed))
@@ -72,8 +77,9 @@ def _proposals(proposer: Proposer, summary: str) -> Result[Sequence[Proposal]]:
     if isinstance(proposed, Err):
         return proposed
     if not isinstance(proposed.value, list | tuple):
-        return Err(f"a proposer's Ok must hold a list, not {type(proposed.value).__name__}")
+        kind = type(proposed.value).__name__
+        return Err(_("a proposer's Ok must hold a list, not {kind}", kind=kind))
     for number, proposal in enumerate(proposed.value, 1):
         if flaw := flaw_in(proposal):
-            return Err(f"proposal {number} is malformed: {flaw}")
+            return Err(_("proposal {number} is malformed: {flaw}", number=number, flaw=flaw))
     return proposed

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from loopr_lab.errors import InputError
+from loopr_lab.language import _
 from loopr_lab.learning.entries import edit, join, parse
-from loopr_lab.learning.fs import Fs
-from loopr_lab.learning.proposal import Op, Target, flaw_in_write
+from loopr_lab.learning.fs import DiskFs, Fs
+from loopr_lab.learning.proposal import Op, Target, flaw_in_target, flaw_in_write
 from loopr_lab.learning.result import Err, Ok, Result
 
 FILES: dict[Target, str] = {"memory": "MEMORY.md", "user": "USER.md"}
@@ -20,7 +21,7 @@ class Usage:
     limit: int
 
     def __str__(self) -> str:
-        return f"{self.used}/{self.limit} characters"
+        return _("{used}/{limit} characters", used=self.used, limit=self.limit)
 
 
 class MemoryStore:
@@ -30,7 +31,7 @@ class MemoryStore:
         self, fs: Fs, root: str | Path, memory_char_limit: int = 2200, user_char_limit: int = 1375
     ) -> None:
         if not (memory_char_limit >= 0 and user_char_limit >= 0):
-            raise InputError("a character limit must be 0 or more")
+            raise InputError(_("a character limit must be 0 or more"))
         self._fs = fs
         self._root = Path(root).expanduser().absolute()
         self._limits = {"memory": memory_char_limit, "user": user_char_limit}
@@ -70,7 +71,7 @@ class MemoryStore:
             with self._fs.lock(path):
                 # Read again: a person or another process may have written since the last look.
                 before = self._read(target)
-                after = edit(before, op)
+                after = edit(before, op, self._limits[target])
                 self._require_room(target, len(join(after)))
                 if after != before:
                     self._fs.write(path, join(after).encode())
@@ -92,12 +93,25 @@ class MemoryStore:
         # A file that a hand edit took past its limit may still shrink, step by step.
         if size > max(usage.limit, usage.used):
             raise InputError(
-                f"{FILES[target]} holds {usage}, and this write would exceed the limit by "
-                f"{size - usage.limit}: shorten it, or first Replace or Remove other entries"
+                _(
+                    "{name} holds {usage}, and this write would exceed the limit by {excess}: "
+                    "shorten it, or first Replace or Remove other entries",
+                    name=FILES[target],
+                    usage=usage,
+                    excess=size - usage.limit,
+                )
             )
 
 
+def snapshot_of(folder: str | Path) -> str:
+    """Both files of the memory in `folder`, as text for a prompt."""
+    store = MemoryStore(DiskFs(), folder)
+    if isinstance(loaded := store.load(), Err):
+        raise InputError(loaded.error)
+    return "\n\n".join(filter(None, map(store.render_snapshot, FILES)))
+
+
 def _known(target: Target) -> Target:
-    if target not in FILES:
-        raise InputError(f"unknown target {target!r}: use 'memory' or 'user'")
+    if flaw := flaw_in_target(target):
+        raise InputError(flaw)
     return target

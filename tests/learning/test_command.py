@@ -41,7 +41,10 @@ def test_the_summary_goes_in_whole_and_standard_error_is_not_the_answer():
     assert proposed == Ok([Proposal("memory", Add("ação"), summary, 0.9)])
 
 
-@pytest.mark.parametrize("form", ["{}\n", "\ufeff{}", "```json\n{}\n```\n", '{{"proposals": {}}}'])
+@pytest.mark.parametrize(
+    "form",
+    ["{}\n", "\ufeff{}", "```json\n{}\n```\n", "Here:\n```\n{}\n```\nMore?", '{{"proposals": {}}}'],
+)
 def test_all_three_ops_are_read(form):
     ops = [
         {"action": "add", "content": "a", "old_text": None},

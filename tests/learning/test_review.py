@@ -13,7 +13,7 @@ from loopr_lab.learning import (
     MemoryStore,
     Ok,
     Proposal,
-    Refusal,
+    RefusedProposal,
     Remove,
     Replace,
     Review,
@@ -54,7 +54,7 @@ def test_the_three_buckets_stay_apart(learn, fs):
     result = learn(LONG, WEAK, STRONG)
     assert result.ok
     assert result.applied == result.value.applied == [STRONG]
-    assert result.rejected == [Refusal(WEAK, "score 0.4 < threshold 0.7")]
+    assert result.rejected == [RefusedProposal(WEAK, "score 0.4 < threshold 0.7")]
     assert [(it.proposal, "exceed the limit" in it.reason) for it in result.failed] == [
         (LONG, True)
     ]
@@ -118,7 +118,7 @@ def test_a_late_gate_error_fails_the_pass_closed(learn, fs, broken, wrap):
 def test_any_memory_will_do_and_one_that_raises_has_said_no(learn):
     assert learn(STRONG, memory=SimpleNamespace(apply=lambda *_: Ok(None))).applied == [STRONG]
     broken = SimpleNamespace(apply=crash)
-    assert learn(STRONG, memory=broken).failed == [Refusal(STRONG, "TimeoutError()")]
+    assert learn(STRONG, memory=broken).failed == [RefusedProposal(STRONG, "TimeoutError()")]
 
 
 def test_the_threshold_itself_passes_and_a_near_miss_is_not_rounded():

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from loopr_lab.errors import InputError
-from loopr_lab.learning import Add, DiskFs, MemoryStore, Remove, Replace, Usage
+from loopr_lab.learning import Add, DiskFs, MemoryStore, Remove, Replace, Usage, snapshot_of
 
 NOTES = ["Reunião às 9", "Two lines,\nsee § 4"]
 TEXT = "Reunião às 9\n§\nTwo lines,\nsee § 4"
@@ -109,12 +109,38 @@ def test_a_hand_edit_loads_whole_and_survives_the_next_write(fs, store, memory_m
 
 def test_a_file_edited_past_its_limit_loads_whole_and_can_only_shrink(fs, memory_md):
     fs.write(memory_md, TEXT.encode())
-    store = MemoryStore(fs, memory_md.parent, memory_char_limit=5)
+    store = MemoryStore(fs, memory_md.parent, memory_char_limit=19)
     assert store.load().ok
     assert store.entries("memory") == NOTES
     assert not store.apply("memory", Add("x")).ok
     assert store.apply("memory", Replace("Two", "Two")).ok
-    assert store.apply("memory", Remove("Two")).value == Usage(12, 5)
+    assert store.apply("memory", Remove("Two")).value == Usage(12, 19)
+
+
+@pytest.mark.parametrize("op", [Remove("fact 3."), Replace("fact 3.", "a fact")])
+@pytest.mark.parametrize(
+    ("facts", "between"), [(301, "\n"), (301, " "), (4, "\n"), (9, "\r\n\r\n")]
+)
+@pytest.mark.parametrize("more", ["", "\n§\nA note that the agent added"])
+def test_a_phrase_never_takes_a_hand_written_page_with_it(
+    fs, store, memory_md, op, facts, between, more
+):
+    page = between.join(f"- This is fact {n}." for n in range(facts))
+    fs.write(memory_md, (page + more).encode())
+    assert "all of it would be lost" in store.apply("memory", op).error
+    assert fs.read(memory_md) == (page + more).encode()
+    assert store.apply("memory", Remove(page)).ok
+
+
+def test_a_folder_s_snapshot_has_both_files(tmp_path):
+    assert snapshot_of(tmp_path / "not yet") == ""
+    (tmp_path / "USER.md").write_text("Likes tea")
+    assert snapshot_of(tmp_path) == "USER.md (9/1375 characters)\nLikes tea"
+    (tmp_path / "MEMORY.md").write_text("Closed")
+    assert snapshot_of(tmp_path).startswith("MEMORY.md (6/2200 characters)\nClosed\n\nUSER.md")
+    (tmp_path / "MEMORY.md").write_bytes(b"\x89PNG\0\0\0")
+    with pytest.raises(InputError, match=r"MEMORY\.md"):
+        snapshot_of(tmp_path)
 
 
 @pytest.mark.parametrize("damaged", [b"\x89PNG\0\0\0", TEXT.encode() + b"\xff", b"a\x81\x8d"])

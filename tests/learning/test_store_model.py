@@ -41,7 +41,7 @@ class SharedFile(RuleBasedStateMachine):
     def swapped(self, old, new):
         old = old.strip()
         found = [old] if old in self.model else [e for e in self.model if old and old in e]
-        if len(found) != 1:
+        if len(found) != 1 or (found != [old] and found[0].count("\n") >= 3):
             return None
         at = self.model.index(found[0])
         return self.model[:at] + new + self.model[at + 1 :]

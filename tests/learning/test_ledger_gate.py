@@ -8,9 +8,10 @@ from loopr_lab.learning import (
     Proposal,
     Remove,
     Replace,
+    evidence_gate,
     review_and_learn,
+    stale_claims,
 )
-from loopr_lab.learning.evidence import evidence_gate, stale_claims
 from tests.promotion.helpers import approve, prompt, ship, start, verdict
 
 

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from loopr_lab.errors import LooprError
+from loopr_lab.language import _
 from loopr_lab.learning.gates import as_read
 from loopr_lab.learning.proposal import Gate, GateDecision, Proposal, Remove, Target
 from loopr_lab.learning.result import Err, Ok, Result
-from loopr_lab.promotion import Experiment, Loop
-from loopr_lab.verdict import Outcome
+
+if TYPE_CHECKING:  # The headless loop imports this package, and needs no statistics.
+    from loopr_lab.promotion import Experiment, Loop
 
 # E0002, e2, E-2, E 0002, 0002, exp. 2, experiment #2. A plain "e 2" is Portuguese.
 NAME = (
@@ -26,7 +29,7 @@ SPAN = re.compile(rf"(\d+)(?:{THROUGH}\D*(\d+))?")
 VERSION = re.compile(r"(?<![a-z0-9])(?:v|version |versao )(\d+)")
 
 
-def evidence_gate(loop: Loop) -> Gate:
+def evidence_gate(loop: "Loop") -> Gate:
     """Admits a note only if each experiment that it names won, was approved and still stands.
 
     A note for `memory` must name one, or leaving the name out would get any claim through.
@@ -35,32 +38,32 @@ def evidence_gate(loop: Loop) -> Gate:
 
     def gate(proposal: Proposal) -> Result[GateDecision]:
         if isinstance(proposal.op, Remove):
-            return Ok(GateDecision(True, "a removal claims nothing"))
+            return Ok(GateDecision(True, _("a removal claims nothing")))
         try:
             experiments = loop.experiments()
             named = _named(proposal.op.content, experiments)
-            doubts = [f"{name} {why}" for name in named if (why := _doubt(name, experiments))]
+            objections = [why for name in named if (why := _objection(name, experiments))]
         except (LooprError, OSError) as error:
             return Err(error)
-        if doubts:
-            return Ok(GateDecision(False, "; ".join(doubts)))
+        if objections:
+            return Ok(GateDecision(False, "; ".join(objections)))
         if named:
-            return Ok(GateDecision(True, f"the ledger bears out {', '.join(named)}"))
+            return Ok(GateDecision(True, _("the ledger bears out {names}", names=", ".join(named))))
         if proposal.target == "user":
-            return Ok(GateDecision(True, "a note on the user, not on an experiment"))
-        return Ok(GateDecision(False, "names no experiment, so the ledger cannot bear it out"))
+            return Ok(GateDecision(True, _("a note on the user, not on an experiment")))
+        return Ok(GateDecision(False, _("names no experiment, so the ledger cannot bear it out")))
 
     return gate
 
 
-def stale_claims(loop: Loop, entries: Iterable[str], target: Target = "memory") -> list[Proposal]:
+def stale_claims(loop: "Loop", entries: Iterable[str], target: Target = "memory") -> list[Proposal]:
     """A removal for each entry that rests on a win which no longer stands."""
     experiments = loop.experiments()
     fallen = {
-        name: f"{name} {why}"
+        name: why
         for name, experiment in experiments.items()
-        if (why := _doubt(name, experiments))
-        and any(judged.outcome is Outcome.B_GANHOU for judged in experiment.verdicts)
+        if (why := _objection(name, experiments))
+        and any(judged.outcome == "B_GANHOU" for judged in experiment.verdicts)
     }
     return [
         Proposal(target, Remove(entry), "; ".join(reasons), score=1.0)
@@ -69,7 +72,7 @@ def stale_claims(loop: Loop, entries: Iterable[str], target: Target = "memory") 
     ]
 
 
-def _named(text: str, experiments: Mapping[str, Experiment]) -> list[str]:
+def _named(text: str, experiments: Mapping[str, "Experiment"]) -> list[str]:
     """The experiments in `text`. A promoted version stands for the one that made it."""
     text = as_read(text)
     numbers = set()
@@ -81,18 +84,22 @@ def _named(text: str, experiments: Mapping[str, Experiment]) -> list[str]:
     return sorted({f"E{number:04}" for number in numbers} | origins)
 
 
-def _doubt(name: str, experiments: Mapping[str, Experiment]) -> str | None:
+def _objection(name: str, experiments: Mapping[str, "Experiment"]) -> str | None:
     if (experiment := experiments.get(name)) is None:
-        return "is not in the ledger"
+        return _("{name} is not in the ledger", name=name)
     if not experiment.won:
-        return f"did not win: {experiment.latest.outcome}"
+        return _("{name} did not win: {outcome}", name=name, outcome=experiment.latest.outcome)
     if not experiment.approved:
-        return "won, but is not approved"
+        return _("{name} won, but is not approved", name=name)
     if experiment.rolled_back:
-        return "was rolled back"
+        return _("{name} was rolled back", name=name)
     # A prompt may win twice and be promoted on its second win. Its rollback undoes both.
     for later in experiments.values():
         is_same = later.name > name and later.latest.candidate == experiment.latest.candidate
         if is_same and later.rolled_back:
-            return f"tested the prompt that was rolled back as {later.version}"
+            return _(
+                "{name} tested the prompt that was rolled back as {version}",
+                name=name,
+                version=later.version,
+            )
     return None
