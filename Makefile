@@ -17,6 +17,7 @@ lint: $(READY)
 	$(BIN)/lint-imports --no-logo
 
 notebooks: $(READY)
+	$(BIN)/python -m tools.translations
 	$(BIN)/python -m tools.refresh_notebooks
 
 site: $(READY)

@@ -63,12 +63,15 @@ def N_(message: str) -> str:
 
 def localized(value: object, spec: str = "") -> str:
     """`format(value, spec)`, with numbers and days as the current language writes them."""
-    if current_language() == "en":
-        return format(value, spec)
-    if type(value) is date and not spec:
-        return f"{value:%d/%m/%Y}"
+    if type(value) is date and not spec and current_language() == "pt":
+        spec = "%d/%m/%Y"
     text = format(value, spec)
-    return text.translate(DECIMAL_COMMA) if hasattr(value, "__float__") else text
+    return localized_digits(text) if hasattr(value, "__float__") else text
+
+
+def localized_digits(number: str) -> str:
+    """A number that is already written as in English, with the current language's marks."""
+    return number.translate(DECIMAL_COMMA) if current_language() == "pt" else number
 
 
 class _Localizing(Formatter):

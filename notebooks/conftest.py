@@ -1,4 +1,4 @@
-"""Lets `pytest --nbval` check the lessons as they are, away from your progress."""
+"""Lets `pytest --nbval` check the lessons as they are, away from your progress and work."""
 
 import tempfile
 from pathlib import Path
@@ -13,6 +13,7 @@ def pytest_configure(config):
     private = tempfile.TemporaryDirectory()
     environment = pytest.MonkeyPatch()
     environment.setenv("LOOPR_PROGRESS", str(Path(private.name, "progress.json")))
+    environment.setenv("LOOPR_THROWAWAY_WORK", "1")
     environment.setenv("XDG_STATE_HOME", private.name)
     environment.setenv("TMPDIR", private.name)
     config.add_cleanup(private.cleanup)

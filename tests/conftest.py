@@ -23,6 +23,8 @@ def private_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(home / ".local/state"))
     monkeypatch.setenv("LOOPR_PROGRESS", str(home / "progress.json"))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("LOOPR_THROWAWAY_WORK", "1")
+    monkeypatch.setattr("loopr_lab.course.kit.panel.DOUBLE_CLICK_SECONDS", 0)
     monkeypatch.setenv("LOOPR_LANGUAGE", "en")
     with speaking(None):
         yield home

@@ -1,9 +1,9 @@
 """Re-execute and clean the lessons: `python -m tools.refresh_notebooks [NOTEBOOK...]`.
 
+A Portuguese notebook, NN_topic.pt.ipynb, is first made afresh from the English one.
 A cell keeps its saved output when only times and temp paths differ, so a second run gives no diff.
 """
 
-import copy
 import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -12,9 +12,11 @@ from pathlib import Path
 import nbformat
 from nbval.plugin import get_sanitize_patterns
 
-from loopr_lab.course.kit.notebooks import code_cells, execute
+from loopr_lab.course.kit.content import lesson_names
+from loopr_lab.course.kit.notebooks import code_cells, execute, notebook_name
+from loopr_lab.files import write_atomically
+from tools.editions import NOTEBOOKS, edition
 
-NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 MASKS = dict(get_sanitize_patterns((NOTEBOOKS / "nbval.cfg").read_text(encoding="utf-8")))
 TEMP_FOLDER = next(pattern for pattern, mask in MASKS.items() if mask == "TEMP")
 METADATA = {
@@ -42,11 +44,15 @@ def essence(cell: nbformat.NotebookNode) -> list:
 
 def refreshed(path: Path) -> str:
     """The text that the notebook at `path` should have."""
-    saved = nbformat.read(path, as_version=4)
-    fresh = copy.deepcopy(saved)
+    lesson, *language, _suffix = path.name.split(".")
+    fresh = nbformat.read(path.with_name(f"{lesson}.ipynb"), as_version=4)
+    if language:
+        fresh = edition(fresh, *language)
+    saved = code_cells(nbformat.read(path, as_version=4)) if path.exists() else []
+    saved_cells = {cell.id: cell for cell in saved}
     execute(fresh, path.parent)
-    for old, new in zip(code_cells(saved), code_cells(fresh), strict=True):
-        if essence(old) == essence(new):
+    for new in code_cells(fresh):
+        if (old := saved_cells.get(new.id)) and essence(old) == essence(new):
             new.outputs = old.outputs
         for output in new.outputs:
             if "execution_count" in output:
@@ -58,9 +64,13 @@ def refreshed(path: Path) -> str:
 
 
 if __name__ == "__main__":
-    paths = [Path(name) for name in sys.argv[1:]] or sorted(NOTEBOOKS.glob("*.ipynb"))
+    paths = [Path(name) for name in sys.argv[1:]] or [
+        NOTEBOOKS / notebook_name(name, language)
+        for language in ("en", "pt")
+        for name in lesson_names()
+    ]
     with ProcessPoolExecutor(2) as pool:
         for path, text in zip(paths, pool.map(refreshed, paths), strict=True):
-            changed = text != path.read_text(encoding="utf-8")
-            path.write_text(text, encoding="utf-8")
+            changed = not path.exists() or text != path.read_text(encoding="utf-8")
+            write_atomically(path, text)
             print(f"{path.name}: {'updated' if changed else 'unchanged'}")

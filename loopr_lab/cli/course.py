@@ -1,108 +1,163 @@
 """The commands of learners and instructors: lab, solve, progress and classroom."""
 
 import os
+import platform
 import sys
 from pathlib import Path
+from typing import get_args
 
 from loopr_lab.cli.call import Call
-from loopr_lab.course.kit.notebooks import before_save, path_with_this_python
+from loopr_lab.course.install import MANIFEST, copy_course, solve_course
+from loopr_lab.course.kit.notebooks import before_save, notebook_name, path_with_this_python
 from loopr_lab.course.kit.progress import (
     export_progress,
     progress_path,
     read_progress,
     reset_progress,
 )
-from loopr_lab.course.kit.standing import standings
 from loopr_lab.errors import InputError
-from loopr_lab.files import write_atomically
+from loopr_lab.language import Language, _, current_language, set_language
 
 DEFAULT_FOLDER = Path("loopr-course")
+FIRST_LESSON = "00_start_here"
 
 
 def lab(call: Call) -> int:
-    from loopr_lab.course.install import copy_course
-
     _add_folder(call)
-    call.add_argument("--no-launch", action="store_true", help="copy, and do not open JupyterLab")
-    call.epilog = "Options after -- go to JupyterLab, as in: loopr lab -- --no-browser --port 8900"
+    _add_language(call)
+    call.add_argument(
+        "--no-launch", action="store_true", help=_("copy, and do not open JupyterLab")
+    )
+    call.add_argument(
+        "--with-outputs",
+        action="store_true",
+        help=_("copy the saved results too, for nbval and demos"),
+    )
+    call.epilog = _(
+        "Options after -- go to JupyterLab, as in: loopr lab -- --no-browser --port 8900"
+    )
     ours = call.argv.index("--") if "--" in call.argv else len(call.argv)
     call.argv, jupyter_options = call.argv[:ours], call.argv[ours + 1 :]
     args = call.parse()
 
-    copied = copy_course(args.folder)
-    print(f"The course is in {args.folder}: {len(copied.written)} files copied.")
+    set_language(language := args.language or _language_of(args.folder))
+    copied = copy_course(args.folder, language, with_outputs=args.with_outputs)
+    print(
+        _(
+            "The course is in {folder}. Files copied: {count}.",
+            folder=args.folder,
+            count=len(copied.written),
+        )
+    )
     for name in copied.kept:
-        print(f"Kept your {name}")
-    if args.no_launch:
-        return 0
-    sys.stdout.flush()
-    os.chdir(args.folder)
-    command = [
+        print(_("Kept your {name}", name=name))
+    for name in copied.new_editions:
+        print(_("That lesson has changed since you worked on it. Go on in {name}", name=name))
+    if not args.no_launch:
+        sys.stdout.flush()
+        os.chdir(args.folder)
+        env = {**os.environ, "PATH": path_with_this_python(), "LOOPR_LANGUAGE": language}
+        os.execve(sys.executable, [*jupyter_command(language), *jupyter_options], env)
+    return 0
+
+
+def jupyter_command(language: Language) -> list[str]:
+    under_wsl = "microsoft" in platform.release().lower()  # its browser cannot open Linux's files
+    return [
         *(sys.executable, "-P", "-m", "jupyterlab"),
         "--ip=127.0.0.1",
         "--allow-root",  # containers and new WSL systems have no other user
         f"--ServerApp.root_dir={Path.cwd()}",
-        "--LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb",
+        f"--ServerApp.use_redirect_file={not under_wsl}",
+        f"--LabApp.default_url=/lab/tree/notebooks/{notebook_name(FIRST_LESSON, language)}",
         f"--FileContentsManager.pre_save_hook={before_save.__module__}.{before_save.__name__}",
-        *jupyter_options,
     ]
-    os.execve(sys.executable, command, {**os.environ, "PATH": path_with_this_python()})
-    return None
 
 
 def solve(call: Call) -> int:
-    from loopr_lab.course.install import solve_course
-
-    call.add_argument("folder", metavar="DIR", type=Path, help="a new or empty folder")
-    for lesson, exercises in solve_course(call.parse().folder).items():
-        print(f"{lesson}: {exercises} solved")
+    call.add_argument("folder", metavar="DIR", type=Path, help=_("a new or empty folder"))
+    _add_language(call)
+    args = call.parse()
+    set_language(language := args.language or current_language())
+    for lesson, count in solve_course(args.folder, language).items():
+        print(_("{lesson}: {count} solved", lesson=lesson, count=count))
     return 0
 
 
 def progress(call: Call) -> int:
     _add_folder(call)
     action = call.add_mutually_exclusive_group()
-    action.add_argument("--export", metavar="NAME", help="write a file for your instructor")
-    action.add_argument("--reset", action="store_true", help="start again, and keep a backup")
+    action.add_argument("--export", metavar="NAME", help=_("write a file for your instructor"))
+    action.add_argument("--reset", action="store_true", help=_("start again, and keep a backup"))
     args = call.parse()
 
+    set_language(_language_of(args.folder))
     if not (notebooks := args.folder / "notebooks").is_dir():
-        raise InputError(f"{args.folder} is not a copy of the course: it has no notebooks folder")
+        raise InputError(
+            _(
+                "{folder} is not a copy of the course: it has no notebooks folder",
+                folder=args.folder,
+            )
+        )
     path = progress_path(notebooks)
     if args.export is not None:
-        print(f"Wrote {export_progress(path, args.export)}")
+        print(_("Wrote {path}", path=export_progress(path, args.export)))
+    elif args.reset and (backup := reset_progress(path)):
+        print(_("Progress is reset. The old file is {backup}", backup=backup))
     elif args.reset:
-        backup = reset_progress(path)
-        print(f"Progress is reset. The old file is {backup}" if backup else "No progress to reset.")
+        print(_("No progress to reset."))
     else:
-        for lesson in standings(read_progress(path)):
-            counts = f"quiz {lesson.quiz}  exercises {lesson.exercises}"
-            print(f"{lesson.label:<27} {counts}  {lesson.state}")
+        for score in read_progress(path).scores():
+            name, quiz, exercises, state = score.row()
+            print(
+                f"{name:<32}",
+                _("quiz {quiz}  exercises {exercises}", quiz=quiz, exercises=exercises),
+                "",
+                state,
+            )
     return 0
 
 
 def classroom(call: Call) -> int:
-    call.add_argument("folder", metavar="FOLDER", type=Path, help="the learners' exports")
-    call.add_argument("--plot", metavar="FILE", type=Path, help="default: FOLDER/most-missed.png")
+    call.add_argument("folder", metavar="FOLDER", type=Path, help=_("the learners' exports"))
+    call.add_argument(
+        "--plot", metavar="FILE", type=Path, help=_("default: FOLDER/most-missed.png")
+    )
     args = call.parse()
     from loopr_lab.course.classroom import read_class
 
     report = read_class(args.folder)
-    print(report.table.to_string(index=False))
-    for problem in report.skipped:
-        print(f"Skipped: {problem}")
     plot, chart = args.plot or args.folder / "most-missed.png", report.plot_missed()
-    write_atomically(plot, chart.png)
-    print(f"{chart.alt}\nWrote {plot}")
+    chart.save(plot)
+    print(report.table.rename(columns=_).to_string(index=False))
+    for problem in report.skipped:
+        print(_("Skipped: {problem}", problem=problem))
+    print(chart.alt, _("Wrote {path}", path=plot), sep="\n")
     return 0
 
 
 def _add_folder(call: Call) -> None:
+    around = (
+        folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / MANIFEST).exists()
+    )
     call.add_argument(
         "folder",
         metavar="DIR",
         type=Path,
         nargs="?",
-        default=DEFAULT_FOLDER,
-        help=f"your copy of the course (default: {DEFAULT_FOLDER})",
+        default=next(around, DEFAULT_FOLDER),
+        help=_("your copy of the course (default: the one that you are in, or else loopr-course)"),
     )
+
+
+def _add_language(call: Call) -> None:
+    call.add_argument(
+        "--language", choices=get_args(Language), help=_("English or Brazilian Portuguese")
+    )
+
+
+def _language_of(folder: Path) -> Language:
+    """A copy that was made in Portuguese goes on in Portuguese."""
+    made_in_portuguese = (folder / "notebooks" / notebook_name(FIRST_LESSON, "pt")).exists()
+    in_english_too = (folder / "notebooks" / notebook_name(FIRST_LESSON, "en")).exists()
+    return "pt" if made_in_portuguese and not in_english_too else current_language()

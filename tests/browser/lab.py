@@ -27,6 +27,11 @@ KERNEL_IS_IDLE = """() =>
 expect.set_options(timeout=30_000)
 
 
+def option(cell, text):
+    """The numbered button beside an option; its tooltip is the option's text."""
+    return cell.get_by_title(text, exact=True).first
+
+
 @dataclass
 class Lab:
     page: Page
@@ -72,19 +77,29 @@ class Lab:
         for each in ("Space", key, "Enter"):
             self.page.keyboard.press(each)
 
+    def type_number(self, cell, label, text):
+        """Type into the box beside a slider."""
+        cell.get_by_placeholder(label, exact=True).fill(text)
+        self.page.keyboard.press("Enter")
+
+    def pause(self):
+        """Wait until a click no longer counts as the rest of a double click."""
+        self.page.wait_for_function(KERNEL_IS_IDLE)
+        self.page.wait_for_timeout(700)
+
     def stop_kernels(self):
         self.page.evaluate("() => window.jupyterapp.serviceManager.sessions.shutdownAll()")
 
 
 @contextmanager
-def running_lab(home, python=sys.executable):
+def running_lab(home, python=sys.executable, language="en"):
     """Copy the course to `home`/course, and keep all of Jupyter's own files under `home`."""
     for name, values in SETTINGS.items():
         path = home / "settings/@jupyterlab" / f"{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
     env = {
-        **{key: value for key, value in os.environ.items() if key != "LOOPR_PROGRESS"},
+        **{key: value for key, value in os.environ.items() if not key.startswith("LOOPR_")},
         "XDG_STATE_HOME": str(home / "state"),
         "JUPYTER_DATA_DIR": str(home / "jupyter"),
         "JUPYTER_RUNTIME_DIR": str(home / "runtime"),
@@ -98,7 +113,7 @@ def running_lab(home, python=sys.executable):
         "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
-    command = [python, "-m", "loopr_lab", "lab", "course", "--", *options]
+    command = [python, "-m", "loopr_lab", "lab", "course", "--language", language, "--", *options]
     with (home / "server.log").open("w") as log:
         server = subprocess.Popen(command, cwd=home, env=env, stdout=log, stderr=log)
     try:

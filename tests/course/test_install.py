@@ -7,10 +7,11 @@ import zipfile
 import nbformat
 import pytest
 
+from loopr_lab.cli.course import jupyter_command
 from loopr_lab.course import install
 from loopr_lab.course.install import MATERIAL, copy_course
 from loopr_lab.course.kit.content import lesson_names, load_content
-from loopr_lab.course.kit.notebooks import exercise_cells
+from loopr_lab.course.kit.notebooks import code_cells, exercise_cells
 
 FIRST, SECOND = "notebooks/00_start_here.ipynb", "notebooks/01_verdicts.ipynb"
 
@@ -32,14 +33,33 @@ def test_copying_again_keeps_edits_and_progress_and_restores_what_is_missing(tmp
 
 def test_a_new_release_updates_only_what_the_learner_left_alone(tmp_path, monkeypatch):
     release, folder = tmp_path / "release", tmp_path / "course"
-    copy_course(release)
+    copy_course(release, with_outputs=True)
     copy_course(folder)
     (folder / FIRST).write_text("edited")
     for name in (FIRST, SECOND):
-        (release / name).write_text("new")
+        (release / name).write_text('{"cells": [], "edition": "new"}')
     monkeypatch.setattr(install, "MATERIAL", release)
-    assert copy_course(folder) == install.Copied(written=[SECOND], kept=[FIRST])
-    assert [(folder / name).read_text() for name in (FIRST, SECOND)] == ["edited", "new"]
+    beside = "notebooks/00_start_here-new.ipynb"
+    assert copy_course(folder) == install.Copied([SECOND], [FIRST], [beside])
+    assert (folder / FIRST).read_text() == "edited"
+    assert all('"new"' in (folder / name).read_text() for name in (beside, SECOND))
+    assert copy_course(folder) == install.Copied(kept=[FIRST])
+
+
+def test_lessons_come_unrun_unless_their_outputs_are_asked_for(tmp_path, loopr):
+    loopr("lab", tmp_path, "--no-launch")
+    for path in tmp_path.glob("notebooks/*.ipynb"):
+        assert not any(cell.outputs for cell in code_cells(nbformat.read(path, as_version=4)))
+    loopr("lab", tmp_path, "--no-launch", "--with-outputs")
+    assert (tmp_path / SECOND).read_bytes() == (MATERIAL / SECOND).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("kernel", "redirects"), [("6.1.0-amd64", True), ("6.6-microsoft-standard-WSL2", False)]
+)
+def test_jupyter_opens_no_redirect_file_under_wsl(monkeypatch, kernel, redirects):
+    monkeypatch.setattr("platform.release", lambda: kernel)
+    assert f"--ServerApp.use_redirect_file={redirects}" in jupyter_command("en")
 
 
 def test_the_wheel_carries_the_whole_course(tmp_path):
@@ -51,7 +71,9 @@ def test_the_wheel_carries_the_whole_course(tmp_path):
     subprocess.run(lab, cwd=tmp_path / "site", check=True, capture_output=True)
     copy_course(tmp_path / "from-checkout")
     assert files(tmp_path / "from-wheel") == files(tmp_path / "from-checkout")
-    assert len(list(tmp_path.glob("site/loopr_lab/course/lessons/*.toml"))) == len(lesson_names())
+    assert len(list(tmp_path.glob("site/loopr_lab/course/lessons/*/lesson.toml"))) == len(
+        lesson_names()
+    )
     assert (tmp_path / "site/loopr_lab/material" / FIRST).exists()
 
 
@@ -71,7 +93,7 @@ def test_the_solved_copy_passes_every_exercise(tmp_path, loopr):
 
 @pytest.mark.parametrize("replies_changed", [False, True])
 def test_nbval_passes_a_copy_and_fails_when_a_published_number_changes(tmp_path, replies_changed):
-    copy_course(tmp_path)
+    copy_course(tmp_path, with_outputs=True)
     if replies_changed:
         data = tmp_path / "data/execucoes.csv"
         rows = data.read_text(encoding="utf-8")
@@ -80,5 +102,5 @@ def test_nbval_passes_a_copy_and_fails_when_a_published_number_changes(tmp_path,
     command = [shutil.which("pytest"), "--nbval", SECOND]
     done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
     assert done.returncode == replies_changed, done.stdout
-    assert ("B=0.2933 (88/300)" in done.stdout) == replies_changed
+    assert ("Cell outputs differ" in done.stdout) == replies_changed
     assert not list(tmp_path.rglob("progress.json"))

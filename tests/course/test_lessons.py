@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from loopr_lab.course.kit.content import lesson_names, load_content
+from loopr_lab.course.kit.content import lesson_names, load_content, topic
 from loopr_lab.course.kit.notebooks import (
     WIDGET_VIEW,
     answered,
@@ -42,7 +42,7 @@ def length_rank(question):
 
 
 def test_every_notebook_is_a_lesson():
-    assert sorted(path.stem for path in NOTEBOOKS.glob("*.ipynb")) == lesson_names()
+    assert sorted({path.name.split(".")[0] for path in NOTEBOOKS.glob("*.ipynb")}) == lesson_names()
 
 
 @each_lesson
@@ -58,6 +58,21 @@ def test_the_notebook_uses_all_of_its_content(name):
     headings = re.findall(r"^#+ (.+)$", prose, re.MULTILINE)
     assert headings[0] == f"{int(name[:2])} · {content.title}"
     assert {question.review for question in content.quiz.values()} <= set(headings)
+
+
+@each_lesson
+def test_the_notebook_imports_only_its_lesson_and_the_public_engines(name):
+    modules = re.findall(r"(?:from|import) (loopr_lab[\w.]*)", text_of(read(name), "code"))
+    public = [
+        "course",
+        f"course.lessons.{topic(name)}",
+        "verdict",
+        "promotion",
+        "longrun",
+        "learning",
+    ]
+    public += ["longrun.watchdog", "longrun.schedule", "errors"]
+    assert set(modules) <= {f"loopr_lab.{module}" for module in public}
 
 
 @each_lesson

@@ -1,4 +1,5 @@
 import json
+import re
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
@@ -7,19 +8,29 @@ import pytest
 from loopr_lab.course import Lesson
 from loopr_lab.course.classroom import read_class
 from loopr_lab.course.kit.content import load_content
-from loopr_lab.course.kit.progress import export_progress, progress_path, read_progress, updating
-from loopr_lab.course.kit.quiz import Quiz, Score
+from loopr_lab.course.kit.progress import (
+    export_progress,
+    progress_path,
+    read_progress,
+    record_answer,
+    updating,
+)
+from loopr_lab.course.lessons.start_here import my_progress
 from loopr_lab.errors import InputError
 
-LESSON = "01_verdicts"
+FIRST, LESSON = "00_start_here", "01_verdicts"
 QUESTIONS = load_content(LESSON).quiz
 FORMAT_1 = """{"format": 1, "learner": null, "lessons": {"01_verdicts": {
   "tries": {"meaning_of_z": [false, true], "short_sample": [true]}, "solved": ["z_by_hand"]}}}"""
 
 
 def answer(path, key, right):
-    option = next(option for option in QUESTIONS[key].options if option.is_right == right)
-    Quiz(LESSON, QUESTIONS, path).answer(key, option)
+    record_answer(path, LESSON, key, right)
+
+
+def score_in(path):
+    score = read_progress(path).score(LESSON)
+    return score.right, score.right_at_first_try, score.complete
 
 
 def record_many(path, lesson):
@@ -34,30 +45,28 @@ def test_a_quiz_is_complete_when_every_question_has_been_right(tmp_path):
     answer(path, first, False)
     for key in others:
         answer(path, key, True)
-    assert not Quiz(LESSON, QUESTIONS, path).score.complete
+    assert score_in(path) == (total - 1, total - 1, False)
     answer(path, first, True)
     answer(path, first, False)
-    score = Quiz(LESSON, QUESTIONS, path).score
-    assert score == Score(total, total - 1, total)
-    assert score.complete
+    assert score_in(path) == (total, total - 1, True)
 
 
 def test_only_a_right_answer_to_an_exercise_is_saved():
-    lesson = Lesson(LESSON)
-    assert "Not attempted" in lesson.check("most_complaints", ...).text
-    assert "Not yet" in lesson.check("most_complaints", 9).text
+    lesson = Lesson(FIRST)
+    assert "Not attempted" in lesson.check("reply_rate", ...).text
+    assert "Not yet" in lesson.check("reply_rate", 9).text
     assert not progress_path().exists()
-    lesson.check("most_complaints", 4)
-    assert read_progress(progress_path()).of(LESSON).solved == ["most_complaints"]
+    lesson.check("reply_rate", 0.17)
+    assert read_progress(progress_path()).of(FIRST).solved == ["reply_rate"]
 
 
 def test_an_answer_is_shown_as_text():
-    assert "<img" not in Lesson(LESSON).check("most_complaints", "<img src=x>").html
+    assert "<img" not in Lesson(FIRST).check("reply_rate", "<img src=x>").html
 
 
 def test_a_mistyped_name_lists_the_choices():
-    with pytest.raises(InputError, match="choose from z_by_hand"):
-        Lesson(LESSON).hint("z")
+    with pytest.raises(InputError, match="choose from reply_rate"):
+        Lesson(FIRST).hint("z")
 
 
 def test_two_kernels_lose_nothing(tmp_path):
@@ -71,7 +80,7 @@ def test_two_kernels_lose_nothing(tmp_path):
 def test_format_1_opens_whole(tmp_path, encoding):
     path = tmp_path / "progress.json"
     path.write_text(FORMAT_1, encoding=encoding)
-    assert Quiz(LESSON, QUESTIONS, path).score == Score(2, 1, len(QUESTIONS))
+    assert score_in(path) == (2, 1, False)
     assert read_progress(path).of(LESSON).solved == ["z_by_hand"]
 
 
@@ -99,12 +108,12 @@ def test_the_command_shows_exports_and_resets(tmp_path, loopr, monkeypatch):
     notebooks = tmp_path / "notebooks"
     notebooks.mkdir()
     (notebooks / "progress.json").write_text(FORMAT_1)
-    assert "quiz 2/4  exercises 1/3  started" in loopr("progress", tmp_path).stdout
+    assert re.search(r"quiz 2/\d  exercises 1/\d  started", loopr("progress", tmp_path).stdout)
     assert loopr("progress", tmp_path, "--export", "../Aluna Três").returncode == 0
     export = json.loads((notebooks / "progress-aluna-tres.json").read_text(encoding="utf-8"))
     assert export == {**json.loads(FORMAT_1), "learner": "../Aluna Três"}
     assert loopr("progress", tmp_path, "--reset").returncode == 0
-    assert "quiz 2/4" not in loopr("progress", tmp_path).stdout
+    assert "quiz 2/" not in loopr("progress", tmp_path).stdout
     assert [backup.read_text() for backup in notebooks.glob("*.bak")] == [FORMAT_1]
     assert loopr("progress", tmp_path / "elsewhere").returncode == 2
 
@@ -122,7 +131,7 @@ def test_a_class_becomes_one_table_and_its_most_missed_questions(tmp_path, loopr
 
     report = read_class(exports)
     assert list(report.table["learner"]) == ["one", "two", "three [2J"]
-    assert list(report.table["1"]) == ["0/4", "1/4", "2/4"]
+    assert list(report.table["1"]) == [f"{right}/{len(QUESTIONS)}" for right in range(3)]
     assert [(q.ask, q.missed, q.tried) for q in report.missed] == [
         (QUESTIONS["meaning_of_z"].ask, 2, 3),
         (QUESTIONS["short_sample"].ask, 1, 3),
@@ -134,3 +143,44 @@ def test_a_class_becomes_one_table_and_its_most_missed_questions(tmp_path, loopr
     assert "Skipped" in done.stdout
     assert (exports / "most-missed.png").read_bytes().startswith(b"\x89PNG")
     assert loopr("classroom", tmp_path / "nowhere").returncode == 2
+
+
+def test_an_export_that_is_sent_again_counts_once(tmp_path):
+    path, exports = tmp_path / "progress.json", tmp_path / "exports"
+    exports.mkdir()
+    answer(path, "meaning_of_z", False)
+    early = export_progress(path, "Learner One").read_text()
+    answer(path, "meaning_of_z", True)
+    export_progress(path, "learner one ").rename(exports / "progress (1).json")
+    (exports / "progress.json").write_text(early)  # downloaded last
+
+    report = read_class(exports)
+    assert list(report.table["1"]) == [f"1/{len(QUESTIONS)}"]
+    assert [(q.missed, q.tried) for q in report.missed] == [(1, 1)]
+    assert "same learner's name" in report.skipped[0]
+
+
+def test_the_plot_is_in_the_format_of_its_name(tmp_path, loopr):
+    answer(tmp_path / "progress.json", "meaning_of_z", False)
+    chart = read_class(tmp_path).plot_missed()
+    for name, start in {"a.pdf": b"%PDF", "a.SVG": b"<?xml", "a.png": b"\x89PNG"}.items():
+        chart.save(tmp_path / name)
+        assert (tmp_path / name).read_bytes().startswith(start)
+    done = loopr("classroom", tmp_path, "--plot", tmp_path / "a.docx")
+    assert (done.returncode, (tmp_path / "a.docx").exists()) == (2, False)
+
+
+@pytest.mark.parametrize("inside", ["", "notebooks", "docs"])
+def test_the_command_finds_the_copy_that_it_is_run_in(tmp_path, loopr, monkeypatch, inside):
+    monkeypatch.delenv("LOOPR_PROGRESS")
+    loopr("lab", tmp_path, "--no-launch")
+    assert loopr("progress", "--export", "one", cwd=tmp_path / inside).returncode == 0
+    assert (tmp_path / "notebooks/progress-one.json").exists()
+
+
+def test_the_table_follows_the_quiz_and_is_never_saved_out_of_date():
+    view = my_progress()
+    for key in load_content(FIRST).quiz:
+        record_answer(progress_path(), FIRST, key, True)
+    assert "✓ complete" in view.children[0].value
+    assert "not started" not in view.fallback

@@ -6,7 +6,13 @@ import textwrap
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from loopr_lab.course.kit.markup import block
+from loopr_lab.errors import InputError
+from loopr_lab.files import write_atomically
+from loopr_lab.language import _, localized, localized_digits
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,11 +43,21 @@ class Chart:
     def png(self) -> bytes:
         from matplotlib.backends.backend_agg import FigureCanvasAgg
 
+        _localize_ticks(self.figure)
         file = io.BytesIO()
         FigureCanvasAgg(self.figure).print_png(  # type: ignore[no-untyped-call]
             file, metadata={"Software": None}, pil_kwargs={"compress_level": 3}
         )
         return file.getvalue()
+
+    def save(self, path: Path) -> None:
+        """Write the figure in the format that the file's name ends in."""
+        if (kind := path.suffix[1:].lower()) not in ("png", "pdf", "svg"):
+            raise InputError(_("the name {path} must end in .png, .pdf or .svg", path=path))
+        file = io.BytesIO()
+        _localize_ticks(self.figure)
+        self.figure.savefig(file, format=kind)
+        write_atomically(path, file.getvalue())
 
     def html(self) -> str:
         """A self-contained `img` element."""
@@ -60,8 +76,6 @@ class Chart:
     def _ipython_display_(self) -> None:
         from IPython.display import publish_display_data
 
-        from loopr_lab.course.kit.markup import block
-
         publish_display_data(*self.bundle())  # type: ignore[no-untyped-call]
         # JupyterLab drops an image's alt text, so it is also shown as a caption.
         caption = block(f"<small>{escape(self.alt, quote=False)}</small>")
@@ -72,9 +86,22 @@ class Chart:
         return round(self.figure.get_figwidth() * SCREEN_DPI)
 
 
+def _localize_ticks(figure: "Figure") -> None:
+    """matplotlib's own number labels would follow the system's locale, not the lesson's language."""
+    from matplotlib.ticker import ScalarFormatter
+
+    class LocalNumbers(ScalarFormatter):
+        def __call__(self, x: float, pos: int | None = None) -> str:
+            return localized_digits(super().__call__(x, pos))
+
+    for axis in (axis for panel in figure.axes for axis in (panel.xaxis, panel.yaxis)):
+        if type(axis.get_major_formatter()) is ScalarFormatter:
+            axis.set_major_formatter(LocalNumbers())
+
+
 def percent(value: float, _position: object = None) -> str:
     """A tick label without spare zeros: `axis.set_major_formatter(percent)`."""
-    return f"{100 * value:z.4g}%"
+    return localized(100 * value, "z.4g") + "%"
 
 
 def canvas(

@@ -1,4 +1,4 @@
-"""A lesson's questions, diagram and exercises, read from `lessons/NAME.toml`."""
+"""A lesson's questions, diagram and exercises, read from its `lesson.toml`."""
 
 import random
 import tomllib
@@ -8,7 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+from loopr_lab.course.kit.translating import translate_data
 from loopr_lab.errors import InputError
+from loopr_lab.language import _
 
 LESSONS = Path(__file__).parents[1] / "lessons"
 
@@ -53,10 +55,9 @@ class Content:
 
 @cache
 def lesson_names() -> list[str]:
-    """Names like `01_verdicts`: the number on the first line of `lesson.toml`, then its folder."""
-    files = {path.parent.name: path.read_text("utf-8") for path in LESSONS.glob("*/lesson.toml")}
-    numbers = {name: tomllib.loads(text.partition("\n")[0]) for name, text in files.items()}
-    return sorted(f"{line['number']:02}_{name}" for name, line in numbers.items())
+    """Names like `01_verdicts`: a lesson's number, then its folder."""
+    files = LESSONS.glob("*/lesson.toml")
+    return sorted(f"{_parsed(path)['number']:02}_{path.parent.name}" for path in files)
 
 
 def topic(name: str) -> str:
@@ -64,29 +65,44 @@ def topic(name: str) -> str:
     return name.partition("_")[2]
 
 
-@cache
 def load_content(name: str) -> Content:
-    folder = pick({name: LESSONS / topic(name) for name in lesson_names()}, name, "lesson")
-    data = tomllib.loads((folder / "lesson.toml").read_text(encoding="utf-8"))
+    path = pick({name: LESSONS / topic(name) for name in lesson_names()}, name) / "lesson.toml"
+    data, english = read_toml(path), _parsed(path)
+
+    def questions(kind: str) -> dict[str, Question]:
+        asked = data.get(kind, {}).items()
+        return {key: _question(each, seed=english[kind][key]["ask"]) for key, each in asked}
+
     return Content(
         title=data["title"],
         diagram=tuple(Step(**step) for step in data["diagram"]),
-        predictions={key: _question(q) for key, q in data.get("predict", {}).items()},
-        exercises={key: Exercise(**e) for key, e in data.get("exercise", {}).items()},
-        quiz={key: _question(q) for key, q in data["quiz"].items()},
+        predictions=questions("predict"),
+        exercises={key: Exercise(**each) for key, each in data.get("exercise", {}).items()},
+        quiz=questions("quiz"),
     )
 
 
-def pick(choices: Mapping[str, T], name: str, kind: str) -> T:
+def read_toml(path: Path) -> Any:
+    """A lesson's TOML file, with its text in the current language."""
+    return translate_data(_parsed(path))
+
+
+def pick(choices: Mapping[str, T], name: str) -> T:
     if name not in choices:
-        raise InputError(f"there is no {kind} {name!r}; choose from {', '.join(choices)}")
+        known = ", ".join(choices)
+        raise InputError(_("there is no {name!r}; choose from {known}", name=name, known=known))
     return choices[name]
 
 
-def _question(data: dict[str, Any]) -> Question:
+@cache
+def _parsed(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
+def _question(data: dict[str, Any], seed: str) -> Question:
     options = [Option(**data["right"], is_right=True)]
     options += [Option(**wrong, is_right=False) for wrong in data["wrong"]]
-    # Seeded by the question: the right answer moves about, and every run shows the same order.
-    draw = random.Random(data["ask"])
-    options.sort(key=lambda _: draw.random())
+    # The right answer moves about, and every run in every language shows the same order.
+    draw = random.Random(seed)
+    options.sort(key=lambda _option: draw.random())
     return Question(data["ask"], tuple(options), data.get("review"))

@@ -8,6 +8,7 @@ from ipywidgets import HTML, HBox, Layout
 from loopr_lab.course.kit.content import Step
 from loopr_lab.course.kit.markup import block, callout, listing, prose
 from loopr_lab.course.kit.panel import Panel, button, run_me
+from loopr_lab.language import _
 
 
 def diagram_view(steps: Sequence[Step]) -> Panel:
@@ -17,7 +18,12 @@ def diagram_view(steps: Sequence[Step]) -> Panel:
         for index, box in enumerate(boxes):
             box.button_style = "primary" if index == chosen else ""
         step = steps[chosen]
-        lead = f"Step {chosen + 1} of {len(steps)}: {_sentence(step.name)}"
+        lead = _(
+            "Step {number} of {count}: {name}",
+            number=chosen + 1,
+            count=len(steps),
+            name=_sentence(step.name),
+        )
         detail.value = callout("info", lead, step.text, _branch(step))
 
     boxes = [button(step.name, partial(select, index)) for index, step in enumerate(steps)]
@@ -28,7 +34,7 @@ def diagram_view(steps: Sequence[Step]) -> Panel:
     details = listing(
         f"<b>{prose(_sentence(s.name))}</b> {prose(s.text)}{_branch(s)}" for s in steps
     )
-    fallback = callout("info", flow) + block(details) + run_me("click through the steps")
+    fallback = callout("info", flow) + block(details) + run_me(_("click through the steps"))
     return Panel([HBox(linked, layout=Layout(flex_flow="row wrap")), detail], fallback, flow)
 
 
@@ -37,4 +43,4 @@ def _sentence(name: str) -> str:
 
 
 def _branch(step: Step) -> str:
-    return f"<br>↳ <i>Otherwise:</i> {prose(step.otherwise)}" if step.otherwise else ""
+    return f"<br>↳ <i>{_('Otherwise:')}</i> {prose(step.otherwise)}" if step.otherwise else ""

@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any, Literal, TypeVar
 
 from loopr_lab.errors import LooprError
+from loopr_lab.language import _
 
 Status = Literal["right", "wrong", "not attempted"]
 T = TypeVar("T")
@@ -40,26 +41,34 @@ def expect(answer: object, kind: type[T], described: str) -> T:
     """`answer`, if it is of the `kind` that the exercise asks for."""
     if not isinstance(answer, kind):
         found = type(answer).__name__
-        article = "an" if found[0] in "AEIOaeio" else "a"
-        raise Mistake(f"The answer should be {described}, and this is {article} `{found}`.")
+        raise Mistake(
+            _(
+                "The answer should be {wanted}, and its type is `{found}`.",
+                wanted=described,
+                found=found,
+            )
+        )
     return answer
 
 
 def number(answer: object) -> float:
     if not isinstance(answer, Real) or not math.isfinite(answer):
-        raise Mistake(f"The answer should be a number, and this is `{answer!r:.60}`.")
+        raise Mistake(
+            _("The answer should be a number, and this is `{answer!r:.60}`.", answer=answer)
+        )
     return float(answer)
 
 
 def call(function: object, *args: object) -> Any:
     """Call the learner's function. Starter functions `return ...`."""
     if not callable(function):
-        raise Mistake("Pass the function itself to the check, without calling it.")
+        raise Mistake(_("Pass the function itself to the check, without calling it."))
     try:
         result = function(*args)
     except Exception as error:
-        raise Mistake(f"Your function raised `{type(error).__name__}: {error}`.") from error
+        raised = f"{type(error).__name__}: {error}"
+        raise Mistake(_("Your function raised `{error}`.", error=raised)) from error
     if result is ...:
         raise NotAttempted
-    require(result is not None, "Your function returned nothing. Is a `return` missing?")
+    require(result is not None, _("Your function returned nothing. Is a `return` missing?"))
     return result

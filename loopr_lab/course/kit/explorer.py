@@ -4,28 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 from IPython.display import display
-from ipywidgets import HTML, FloatSlider, HBox, IntSlider, Layout, ValueWidget
+from ipywidgets import HTML, HBox, Layout, ValueWidget
 
 from loopr_lab.course.kit.chart import Chart
 from loopr_lab.course.kit.markup import block, callout, prose
 from loopr_lab.course.kit.panel import Panel, run_me
+from loopr_lab.course.kit.sliders import Slider as slider
 from loopr_lab.errors import LooprError
+from loopr_lab.language import _
 
-
-def slider(
-    label: str, value: float, low: float, high: float, step: float = 1, shown_as: str = "d"
-) -> ValueWidget:
-    """A labelled slider: whole numbers for an int `step`. `shown_as` is a format like `.1%`."""
-    return (IntSlider if isinstance(step, int) else FloatSlider)(
-        value=value,
-        min=low,
-        max=high,
-        step=step,
-        description=label,
-        readout_format=shown_as,
-        style={"description_width": "10.5em"},
-        layout=Layout(width="26em"),
-    )
+__all__ = ["Explorer", "slider"]
 
 
 class Explorer:
@@ -45,7 +33,7 @@ class Explorer:
         try:
             drawn = self.draw(**{name: control.value for name, control in self.controls.items()})
         except LooprError as error:
-            drawn = callout("warn", "No result for these settings:", str(error))
+            drawn = callout("warn", _("No result for these settings:"), str(error))
         parts = drawn if isinstance(drawn, tuple) else (drawn,)
         self.chart = next((part for part in parts if isinstance(part, Chart)), None)
         self.summary.value = "".join(part for part in parts if isinstance(part, str))
@@ -55,7 +43,7 @@ class Explorer:
         # Two outputs, because one fallback cannot be both HTML and a picture that nbval skips.
         settings = " · ".join(_setting(control) for control in self.controls.values())
         row = HBox(list(self.controls.values()), layout=Layout(flex_flow="row wrap"))
-        fallback = block(prose(settings)) + run_me("change these settings") + self.summary.value
+        fallback = block(prose(settings)) + run_me(_("change these settings")) + self.summary.value
         panels = [Panel([row, self.summary], fallback, settings)]
         if self.chart:
             panels.append(Panel([self.picture], self.chart, self.chart.alt))
@@ -63,7 +51,4 @@ class Explorer:
 
 
 def _setting(control: Any) -> str:
-    shown = getattr(control, "label", None) or format(
-        control.value, getattr(control, "readout_format", "")
-    )
-    return f"{control.description}: {shown}"
+    return f"{control.description}: {getattr(control, 'label', control.value)}"

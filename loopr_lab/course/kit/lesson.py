@@ -1,4 +1,4 @@
-"""What a notebook calls: its diagram, predictions, exercises, quiz and scratch folders."""
+"""What a notebook calls: its diagram, predictions, exercises, quiz and folders."""
 
 import atexit
 import os
@@ -11,37 +11,40 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from loopr_lab.course.kit.content import load_content, pick, topic
 from loopr_lab.course.kit.exercise import Status, grade
-from loopr_lab.course.kit.markup import Shown, Tone, callout, preformatted
-from loopr_lab.course.kit.notebooks import path_with_this_python
-from loopr_lab.course.kit.progress import progress_path, updating
-from loopr_lab.course.kit.quiz import Quiz
+from loopr_lab.course.kit.markup import Shown, Tone, block, callout, preformatted, prose
+from loopr_lab.course.kit.notebooks import THROWAWAY, path_with_this_python
+from loopr_lab.course.kit.progress import KERNEL_FOLDER, progress_path, updating
 from loopr_lab.errors import LooprError
+from loopr_lab.language import N_, Language, _, set_language
 
 if TYPE_CHECKING:
     from loopr_lab.course.kit.panel import Panel
 
+WORK = "my-work"
 LEADS: dict[Status, tuple[Tone, str]] = {
-    "right": ("good", "✓ Right."),
-    "wrong": ("bad", "✗ Not yet."),
-    "not attempted": ("info", "○ Not attempted."),
+    "right": ("good", N_("✓ Right.")),
+    "wrong": ("bad", N_("✗ Not yet.")),
+    "not attempted": ("info", N_("○ Not attempted.")),
 }
 
 
 class Lesson:
     # Jupyter's parts are imported on use, so that `loopr lab` and `loopr progress` start fast.
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, language: Language = "en") -> None:
         from IPython.core.getipython import get_ipython
 
+        set_language(language)
         self.name = name
         self.content = load_content(name)
-        # `!loopr` must work even in an editor that did not activate the environment.
-        os.environ["PATH"] = path_with_this_python()
+        # `!loopr` speaks the lesson's language, and works even if no environment was activated.
+        os.environ.update(LOOPR_LANGUAGE=language, PATH=path_with_this_python())
         if shell := get_ipython():
-            shell.set_custom_exc((LooprError,), _show_message_only)  # type: ignore[no-untyped-call]
+            shell.set_custom_exc((LooprError, KeyboardInterrupt), _show_message_only)  # type: ignore[no-untyped-call]
 
     def diagram(self) -> "Panel":
         """The lesson's flow, to click through."""
@@ -53,33 +56,35 @@ class Lesson:
         """A question to answer before running the next cell. It is not scored."""
         from loopr_lab.course.kit.questions import prediction_view
 
-        return prediction_view(pick(self.content.predictions, name, "prediction"))
+        return prediction_view(pick(self.content.predictions, name))
 
     def quiz(self) -> "Panel":
         from loopr_lab.course.kit.questions import quiz_view
 
-        return quiz_view(Quiz(self.name, self.content.quiz, progress_path()))
+        return quiz_view(self.name, progress_path())
 
     def check(self, name: str, *answers: object) -> Shown:
         """Judge an exercise, and say what is wrong if anything is."""
-        pick(self.content.exercises, name, "exercise")
+        pick(self.content.exercises, name)
         checks = import_module(f"loopr_lab.course.lessons.{topic(self.name)}.checks")
         status, message = grade(getattr(checks, name), *answers)
         if status == "right":
             with updating(progress_path(), self.name) as done:
                 done.solved = sorted({*done.solved, name})
         else:
-            message += f' For help, run `lesson.hint("{name}")` or `lesson.solution("{name}")`.'
+            message += " " + _(
+                'For help, run `lesson.hint("{name}")` or `lesson.solution("{name}")`.', name=name
+            )
         tone, lead = LEADS[status]
-        return Shown(callout(tone, lead, message.strip()), f"{lead} {message.strip()}")
+        return Shown(callout(tone, _(lead), message.strip()), f"{_(lead)} {message.strip()}")
 
     def hint(self, name: str) -> Shown:
-        hint = pick(self.content.exercises, name, "exercise").hint
-        return Shown(callout("warn", "Hint.", hint), hint)
+        hint = pick(self.content.exercises, name).hint
+        return Shown(callout("warn", _("Hint."), hint), hint)
 
     def solution(self, name: str) -> Shown:
-        code = pick(self.content.exercises, name, "exercise").solution.strip()
-        return Shown(callout("info", "One solution:", html=preformatted(code)), code)
+        code = pick(self.content.exercises, name).solution.strip()
+        return Shown(callout("info", _("One solution:"), html=preformatted(code)), code)
 
     @contextmanager
     def showing_errors(self) -> Iterator[None]:
@@ -99,10 +104,28 @@ class Lesson:
         folder.mkdir(parents=True)
         return folder
 
+    def work_folder(self, name: str) -> Path:
+        """`my-work/NAME` beside the notebooks, for what the learner makes. It is never emptied."""
+        folder = _beside_the_notebooks() / WORK / Path(name).name
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
 
-def _show_message_only(shell: Any, *_: object, **__: object) -> None:
-    """The package's own errors name their cause, which a traceback would only bury."""
-    shell.showtraceback(exception_only=True)
+    def link(self, path: Path) -> Shown:
+        """A link to a file or folder of the learner's work."""
+        name = Path(os.path.relpath(path, _beside_the_notebooks())).as_posix()
+        return Shown(block(f'→ <a href="{quote(name)}">{prose(name)}</a>'), name)
+
+
+def _show_message_only(shell: Any, kind: type, *_details: object, **_options: object) -> None:
+    """The package's own errors name their cause, and the stop button needs no traceback."""
+    stopped = KeyboardInterrupt(_("You stopped this cell. Run it again whenever you like."))
+    error = (kind, stopped, None) if kind is KeyboardInterrupt else None
+    shell.showtraceback(error, exception_only=True)
+
+
+def _beside_the_notebooks() -> Path:
+    """A test run of the lessons must neither read nor change a learner's work."""
+    return _scratch_root() if os.environ.get(THROWAWAY) else KERNEL_FOLDER
 
 
 @cache

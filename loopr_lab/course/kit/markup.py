@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any, Literal
 
+from loopr_lab.language import localized
+
 Tone = Literal["good", "bad", "warn", "info"]
 
 TINTS: dict[Tone, str] = {
@@ -26,7 +28,7 @@ class Shown:
     def __repr__(self) -> str:
         return self.text
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+    def _repr_mimebundle_(self, **_options: Any) -> dict[str, str]:
         return {"text/html": self.html, "text/plain": self.text}
 
 
@@ -58,6 +60,12 @@ def preformatted(text: str) -> str:
     return f'<pre style="{style}">{escape(text, quote=False)}</pre>'
 
 
+def details(summary: str, html: str) -> str:
+    """Ready-made `html` that opens when its summary is clicked, with or without a kernel."""
+    line = f'<summary style="cursor:pointer;margin:3px 0">{prose(summary)}</summary>'
+    return f'<details>{line}<div style="margin-left:1.1em">{html}</div></details>'
+
+
 def listing(items: Iterable[str]) -> str:
     """A numbered list of ready-made HTML items."""
     rows = "".join(f"<li>{item}</li>" for item in items)
@@ -69,7 +77,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     style = "text-align:left;padding:3px 14px 3px 4px;border-bottom:1px solid rgba(128,128,128,0.3)"
 
     def line(tag: str, cells: Sequence[object]) -> str:
-        return "".join(f'<{tag} style="{style}">{prose(str(cell))}</{tag}>' for cell in cells)
+        return "".join(f'<{tag} style="{style}">{prose(localized(cell))}</{tag}>' for cell in cells)
 
     body = "".join(f"<tr>{line('td', row)}</tr>" for row in rows)
     head = f"<thead><tr>{line('th', header)}</tr></thead>"

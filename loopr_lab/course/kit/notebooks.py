@@ -10,11 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from loopr_lab.course.kit.content import load_content
+from loopr_lab.language import Language
 
 Notebook = MutableMapping[str, Any]
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+THROWAWAY = "LOOPR_THROWAWAY_WORK"  # when set, `my-work` is a temp folder
 CHECK_CALL = re.compile(r'^lesson\.check\(\s*"(\w+)"', re.MULTILINE)
+
+
+def notebook_name(lesson: str, language: Language) -> str:
+    return f"{lesson}.ipynb" if language == "en" else f"{lesson}.{language}.ipynb"
 
 
 def code_cells(notebook: Notebook) -> list[Any]:
@@ -48,7 +54,7 @@ def drop_live_widgets(notebook: Notebook) -> None:
             output.get("data", {}).pop(WIDGET_VIEW, None)
 
 
-def before_save(model: dict[str, Any], **_: object) -> None:
+def before_save(model: dict[str, Any], **_context: object) -> None:
     """Jupyter's pre-save hook."""
     if model["type"] == "notebook":
         drop_live_widgets(model["content"])
@@ -70,6 +76,7 @@ def execute(notebook: Any, folder: Path) -> None:
         env = {
             **os.environ,
             "LOOPR_PROGRESS": str(Path(private, "progress.json")),
+            THROWAWAY: "1",
             "XDG_STATE_HOME": private,
             "TMPDIR": private,
         }

@@ -1,5 +1,6 @@
 """The box that every widget of the course is shown in."""
 
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -7,7 +8,9 @@ from ipywidgets import HTML, Button, HBox, Layout, VBox, Widget
 
 from loopr_lab.course.kit.chart import Chart
 from loopr_lab.course.kit.markup import block, prose
+from loopr_lab.language import _
 
+DOUBLE_CLICK_SECONDS = 0.5
 WIDE = "64em"  # a panel with room for the longest line of a card
 
 
@@ -37,33 +40,55 @@ class Choices(VBox):  # type: ignore[misc]
         super().__init__()
         self.on_choice = on_choice
         self.rows: list[HBox] = []
+        self.offers = 0
+        self.deaf_until = 0.0
         self.offer(texts)
 
     def offer(self, texts: Sequence[str]) -> None:
-        """Show these choices. Rows are reused, so the keyboard's focus stays where it is."""
+        """Show these choices in place of the last ones."""
         self.rows += [self._row(index) for index in range(len(self.rows), len(texts))]
         for row, text in zip(self.rows, texts, strict=False):
             number, label = row.children
             number.tooltip, label.value = text, block(prose(text))
         self.children = tuple(self.rows[: len(texts)])
+        self.offers += 1
 
     def mark(self, chosen: int, style: str) -> None:
         for index, row in enumerate(self.rows):
             row.children[0].button_style = style if index == chosen else ""
 
     def _row(self, index: int) -> HBox:
-        number = button(str(index + 1), lambda: self.on_choice(index))
+        number = button(str(index + 1), lambda: self._choose(index))
         number.layout.width = "2.8em"
         return HBox([number, HTML()], layout=Layout(align_items="center"))
 
+    def _choose(self, index: int) -> None:
+        """A click that was meant for the last question must not answer the next one."""
+        if time.monotonic() < self.deaf_until or index >= len(self.children):
+            return
+        offers = self.offers
+        self.on_choice(index)
+        if self.offers != offers and self.children:
+            self.deaf_until = time.monotonic() + DOUBLE_CLICK_SECONDS
+            self.rows[min(index, len(self.children) - 1)].children[0].focus()
+
 
 def button(label: str, on_click: Callable[[], object], style: str = "") -> Button:
-    """A button as wide as its label."""
+    """A button as wide as its label, deaf to a double click and to clicks made while it works."""
     made = Button(description=label, button_style=style, layout=Layout(width="auto", flex="none"))
-    made.on_click(lambda _: on_click())
+    deaf_until = 0.0
+
+    def clicked(_button: Button) -> None:
+        nonlocal deaf_until
+        if time.monotonic() >= deaf_until:
+            on_click()
+            deaf_until = time.monotonic() + DOUBLE_CLICK_SECONDS
+
+    made.on_click(clicked)
     return made
 
 
 def run_me(purpose: str) -> str:
     """The line that tells a reader of the saved notebook what the live widget does."""
-    return block(f"<small><i>Run this cell in JupyterLab to {prose(purpose)}.</i></small>")
+    line = _("Run this cell in JupyterLab, after those above it, to {purpose}.", purpose=purpose)
+    return block(f"<small><i>{prose(line)}</i></small>")

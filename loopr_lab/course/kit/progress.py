@@ -4,21 +4,25 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from filelock import FileLock
 
+from loopr_lab.course.kit.content import Content, lesson_names, load_content
 from loopr_lab.errors import InputError
-from loopr_lab.files import fold, read_text, write_atomically
+from loopr_lab.files import fold, read_text, require_known_format, write_atomically
+from loopr_lab.language import _
 
 FORMAT = 1
 FILE_NAME = "progress.json"
 MAX_BYTES = 5_000_000
 # Jupyter starts a kernel beside its notebook. A later `os.chdir` must not move the progress.
 KERNEL_FOLDER = Path.cwd()
+
+after_each_save: list[Callable[[], None]] = []  # so that a table on show can follow
 
 
 @dataclass
@@ -29,7 +33,7 @@ class LessonProgress:
     def __post_init__(self) -> None:
         tries = [tried for history in self.tries.values() for tried in history]
         if not all(isinstance(tried, bool) for tried in tries) or not isinstance(self.solved, list):
-            raise TypeError("tries are true or false, and solved is a list")
+            raise TypeError(_("tries are true or false, and solved is a list"))
 
     def is_right(self, question: str) -> bool:
         return any(self.tries.get(question, ()))
@@ -46,6 +50,47 @@ class Progress:
     def of(self, lesson: str) -> LessonProgress:
         return self.lessons.setdefault(lesson, LessonProgress())
 
+    def score(self, lesson: str) -> "LessonScore":
+        return LessonScore(int(lesson[:2]), load_content(lesson), self.of(lesson))
+
+    def scores(self) -> list["LessonScore"]:
+        return [self.score(lesson) for lesson in lesson_names()]
+
+
+@dataclass(frozen=True)
+class LessonScore:
+    """A lesson's progress, counted against the questions and exercises that it has today."""
+
+    number: int
+    content: Content
+    done: LessonProgress
+
+    @property
+    def right(self) -> int:
+        return sum(map(self.done.is_right, self.content.quiz))
+
+    @property
+    def right_at_first_try(self) -> int:
+        return sum(bool(self.done.first_try(key)) for key in self.content.quiz)
+
+    @property
+    def solved(self) -> int:
+        return len(self.content.exercises.keys() & self.done.solved)
+
+    @property
+    def complete(self) -> bool:
+        return self.right == len(self.content.quiz)
+
+    def row(self) -> tuple[str, str, str, str]:
+        """The lesson's name, quiz, exercises and state, for a table."""
+        state = _("started") if self.done.tries or self.done.solved else _("not started")
+        return (
+            f"{self.number} · {self.content.title}",
+            f"{self.right}/{len(self.content.quiz)}",
+            f"{self.solved}/{len(self.content.exercises)}",
+            _("✓ complete") if self.complete else state,
+        )
+
 
 def progress_path(notebooks: Path = KERNEL_FOLDER) -> Path:
     return Path(os.environ.get("LOOPR_PROGRESS") or notebooks / FILE_NAME)
@@ -55,33 +100,43 @@ def read_progress(path: Path) -> Progress:
     if not path.exists():
         return Progress()
     if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES:,} bytes, too large for a progress file")
+        message = _(
+            "{path} is over {size:,} bytes, too large for a progress file",
+            path=path,
+            size=MAX_BYTES,
+        )
+        raise InputError(message)
     text = read_text(path)
     try:
         data = json.loads(text)
-        if data["format"] != FORMAT:
-            raise ValueError(f"format {data['format']!r} is unknown; it may need a newer loopr-lab")
+        require_known_format(path.name, data["format"], FORMAT)
         lessons = {name: LessonProgress(**done) for name, done in data["lessons"].items()}
         learner = data.get("learner")
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        cause = f"it has no {error}" if isinstance(error, KeyError) else error
+        cause = _("it has no {key}", key=error) if isinstance(error, KeyError) else error
         raise InputError(
-            f"{path} is not readable progress ({cause}); it is left as it is"
+            _(
+                "{path} is not readable progress ({cause}); it is left as it is",
+                path=path,
+                cause=cause,
+            )
         ) from None
     return Progress(lessons, None if learner is None else str(learner))
 
 
-def write_progress(path: Path, progress: Progress) -> None:
-    document = {"format": FORMAT, **asdict(progress)}
-    write_atomically(path, json.dumps(document, ensure_ascii=False, indent=1) + "\n")
+def record_answer(path: Path, lesson: str, question: str, is_right: bool) -> None:
+    """Record a try. Once a question is right, reading the other options costs nothing."""
+    with updating(path, lesson) as done:
+        if not done.is_right(question):
+            done.tries.setdefault(question, []).append(is_right)
 
 
 def export_progress(path: Path, learner: str) -> Path:
     """Write the progress with the learner's name, beside `path`, and return the new file."""
     if not (slug := "-".join(re.findall(r"\w+", fold(learner)))[:40]):
-        raise InputError("give your name, so that your instructor knows whose progress this is")
+        raise InputError(_("give your name, so that your instructor knows whose progress this is"))
     export = path.with_name(f"progress-{slug}.json")
-    write_progress(export, Progress(read_progress(path).lessons, learner.strip()))
+    _write(export, Progress(read_progress(path).lessons, learner.strip()))
     return export
 
 
@@ -97,7 +152,14 @@ def updating(path: Path, lesson: str) -> Iterator[LessonProgress]:
     with _lock(path):
         progress = read_progress(path)
         yield progress.of(lesson)
-        write_progress(path, progress)
+        _write(path, progress)
+    for follow in after_each_save:
+        follow()
+
+
+def _write(path: Path, progress: Progress) -> None:
+    document = {"format": FORMAT, **asdict(progress)}
+    write_atomically(path, json.dumps(document, ensure_ascii=False, indent=1) + "\n")
 
 
 def _lock(path: Path) -> FileLock:
