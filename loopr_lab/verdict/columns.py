@@ -5,6 +5,15 @@ from typing import Literal
 
 DEFAULT_VARIANT, DEFAULT_DATE, DEFAULT_ID = "variante", "data", "id"
 
+LAYOUT_FLAGS = {
+    "variant": "--variant-col",
+    "date": "--date-col",
+    "id": "--id-col",
+    "date_format": "--date-format",
+    "decimal": "--decimal",
+    "sheet": "--sheet",
+}
+
 DecimalMark = Literal["point", "comma"]
 
 
@@ -13,7 +22,8 @@ class Columns:
     """The layout of a table. A column that is named here must exist.
 
     `variant`, `date` and `id` default to `variante`, `data` and `id`; a table may lack the last
-    two. The rest are needed only where a file can be read in two ways, and the error says so.
+    two, and "" says that it does. The rest are needed only where a file can be read in two ways,
+    and the error says so.
     """
 
     variant: str | None = None
