@@ -43,8 +43,8 @@ ENGINES = {
         "longrun/summary*",
         "cli/unattended.py",
     ],
+    "learning": ["learning/*", "longrun/learn.py", "cli/learn.py", "files.py"],
     "longrun": ["longrun/*", "cli/longrun.py", "git.py"],
-    "learning": ["learning/*", "cli/learn.py", "files.py"],
     "course": ["*"],
 }
 KEYWORDS = {"_": None, "N_": None, "ngettext": (1, 2)}

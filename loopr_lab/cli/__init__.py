@@ -41,6 +41,7 @@ COMMANDS = (
     Command("status", None, "promotion", "Show where a loop folder stands"),
     Command("new-run", "novo-longrun", "longrun", "Make a run folder for a headless loop", 4),
     Command("run", "longrun", "longrun", "Run an agent until the frozen tests pass", 4),
+    Command("learn", None, "learn", "Learn from a run that has ended, into its memory"),
     Command("watch", "vigia", "unattended", "Alert on runs that stopped, died or went idle"),
     Command("schedule", None, "unattended", "Print or write systemd units and a cron line"),
 )
