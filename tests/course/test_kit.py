@@ -4,8 +4,11 @@ from loopr_lab.course import Lesson
 from loopr_lab.course.kit import lesson as lesson_module
 from loopr_lab.course.kit import panel
 from loopr_lab.course.kit.chart import Chart, canvas
+from loopr_lab.course.kit.content import Exercise
+from loopr_lab.course.kit.exercise import require
 from loopr_lab.course.kit.progress import progress_path, read_progress
 from loopr_lab.course.kit.sliders import Slider
+from loopr_lab.course.lessons.start_here import checks
 from loopr_lab.language import speaking
 
 
@@ -82,3 +85,17 @@ def test_the_work_folder_is_visible_linked_and_never_emptied(tmp_path, monkeypat
     (kept,) = lesson.work_folder("plan").iterdir()
     assert kept == tmp_path / "my-work/plan/a <b>.md"
     assert '"my-work/plan/a%20%3Cb%3E.md">my-work/plan/a &lt;b&gt;.md<' in lesson.link(kept).html
+
+
+def test_a_lesson_goes_on_with_the_solution_until_the_learners_function_passes(monkeypatch, capsys):
+    lesson = Lesson("00_start_here")
+    lesson.content.exercises["double"] = Exercise("", "def double(x): return 2 * x")
+    monkeypatch.setattr(checks, "double", lambda f: require(f(3) == 6, "no") or "", raising=False)
+
+    def double(x):
+        return ...
+
+    assert lesson.yours_or_ours("double", double)(4) == 8
+    assert "uses the solution's" in capsys.readouterr().out
+    passing = (2).__mul__
+    assert lesson.yours_or_ours("double", passing) is passing

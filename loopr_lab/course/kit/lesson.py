@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
@@ -65,9 +65,7 @@ class Lesson:
 
     def check(self, name: str, *answers: object) -> Shown:
         """Judge an exercise, and say what is wrong if anything is."""
-        pick(self.content.exercises, name)
-        checks = import_module(f"loopr_lab.course.lessons.{topic(self.name)}.checks")
-        status, message = grade(getattr(checks, name), *answers)
+        status, message = grade(self._check_of(name), *answers)
         if status == "right":
             with updating(progress_path(), self.name) as done:
                 done.solved = sorted({*done.solved, name})
@@ -77,6 +75,21 @@ class Lesson:
             )
         tone, lead = LEADS[status]
         return Shown(callout(tone, _(lead), message.strip()), f"{_(lead)} {message.strip()}")
+
+    def yours_or_ours(self, name: str, function: Callable[..., Any]) -> Any:
+        """The learner's function if it passes, else the solution's, so that the lesson can go on."""
+        from IPython.display import display
+
+        if grade(self._check_of(name), function)[0] == "right":
+            return function
+        names = dict(function.__globals__)
+        exec(pick(self.content.exercises, name).solution, names)
+        note = _(
+            "Your `{name}` does not pass its check yet, so this cell uses the solution's.",
+            name=function.__name__,
+        )
+        display(Shown(callout("info", "○", note), note))  # type: ignore[no-untyped-call]
+        return names[function.__name__]
 
     def hint(self, name: str) -> Shown:
         hint = pick(self.content.exercises, name).hint
@@ -114,6 +127,10 @@ class Lesson:
         """A link to a file or folder of the learner's work."""
         name = Path(os.path.relpath(path, _beside_the_notebooks())).as_posix()
         return Shown(block(f'→ <a href="{quote(name)}">{prose(name)}</a>'), name)
+
+    def _check_of(self, name: str) -> Any:
+        pick(self.content.exercises, name)
+        return getattr(import_module(f"loopr_lab.course.lessons.{topic(self.name)}.checks"), name)
 
 
 def _show_message_only(shell: Any, kind: type, *_details: object, **_options: object) -> None:

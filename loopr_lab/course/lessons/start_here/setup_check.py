@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +11,9 @@ from typing import NamedTuple
 from loopr_lab.course.kit.markup import Shown, callout
 from loopr_lab.course.kit.progress import progress_path, read_progress
 from loopr_lab.errors import InputError
+from loopr_lab.language import _
 
-REINSTALL = "Install the course again as its README says, then restart the kernel."
+LEAST_GIT = (2, 32)  # the first that GIT_CONFIG_GLOBAL keeps away from your own settings
 
 
 class Need(NamedTuple):
@@ -23,31 +23,35 @@ class Need(NamedTuple):
 
 
 def needs() -> list[Need]:
-    missing = _missing_libraries()
+    missing = ", ".join(_missing_libraries())
+    reinstall = _("Install the course again as its README says, then restart the kernel.")
     return [
         Need(
-            "Linux, macOS or WSL",
+            _("Linux, macOS or WSL"),
             os.name == "posix",
-            "On Windows, run `wsl --install`, and install the course inside WSL.",
+            _("On Windows, run `wsl --install`, and install the course inside WSL."),
         ),
-        Need("The libraries", not missing, f"Missing: {', '.join(missing)}. {REINSTALL}"),
         Need(
-            "git",
-            _runs("git", "--version"),
-            "Install it with `sudo apt install git`, or `xcode-select --install` on macOS.",
+            _("The libraries"), not missing, _("Missing: {names}.", names=missing) + " " + reinstall
         ),
-        Need("pytest", _runs(sys.executable, "-c", "import pytest"), REINSTALL),
-        Need("The `loopr` command", _runs("loopr", "--help"), REINSTALL),
         Need(
-            "The example data",
+            _("git {version} or newer", version=".".join(map(str, LEAST_GIT))),
+            _git_version() >= LEAST_GIT,
+            _("Install it with `sudo apt install git`, or `xcode-select --install` on macOS."),
+        ),
+        Need(_("The `loopr` command"), bool(_output("loopr", "--help")), reinstall),
+        Need(
+            _("The example data"),
             Path("../data/execucoes.csv").is_file(),
-            "Keep `notebooks` and `data` side by side. `loopr lab` puts back missing files.",
+            _("Keep `notebooks` and `data` side by side. `loopr lab` puts back missing files."),
         ),
         Need(
-            "A place for your progress",
+            _("A place for your progress"),
             _progress_is_usable(),
-            "Copy the course to a folder that you can write to, with `loopr lab DIR`. "
-            "If `progress.json` is damaged, run `loopr progress DIR --reset`.",
+            _(
+                "Copy the course to a folder that you can write to, with `loopr lab DIR`. "
+                "If `progress.json` is damaged, run `loopr progress DIR --reset`."
+            ),
         ),
     ]
 
@@ -57,7 +61,7 @@ def check_setup() -> Shown:
     unmet = [need for need in checked if not need.met]
     found = " · ".join(need.what for need in checked if need.met)
     notes = [(f"✗ {need.what}.", need.remedy) for need in unmet]
-    notes.append(("✓ In place:" if unmet else "✓ All set:", found))
+    notes.append((_("✓ In place:") if unmet else _("✓ All set:"), found))
     html = "".join(callout("bad" if "✗" in lead else "good", lead, text) for lead, text in notes)
     return Shown(html, "\n".join(map(" ".join, notes)))
 
@@ -68,10 +72,14 @@ def _missing_libraries() -> list[str]:
     return [name for name in names if not any(metadata.distributions(name=name))]
 
 
-def _runs(*command: str) -> bool:
+def _git_version() -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", _output("git", "--version"))))
+
+
+def _output(*command: str) -> str:
     if not shutil.which(command[0]):
-        return False
-    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+        return ""
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout
 
 
 def _progress_is_usable() -> bool:
