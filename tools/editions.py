@@ -12,7 +12,9 @@ from loopr_lab.language import Language, _, speaking
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 PARTS = re.compile(
-    r"(?P<fenced>^```[\s\S]*?^```)|^(?P<marks>#+ )(?P<heading>.+)|(?P<paragraph>^.+(?:\n(?!```).+)*)",
+    r"(?P<fenced>^```[\s\S]*?^```)"
+    r"|^(?P<marks>#+ )(?P<heading>.+)"
+    r"|(?P<paragraph>^.+(?:\n(?!```).+)*)",
     re.MULTILINE,
 )
 

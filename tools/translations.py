@@ -3,6 +3,7 @@
 New English text gets an empty entry to fill in, and an entry whose English is gone is dropped.
 """
 
+import ast
 import io
 import re
 import sys
@@ -14,7 +15,6 @@ from pathlib import Path
 
 import nbformat
 from babel.messages.catalog import Catalog
-from babel.messages.extract import extract_from_file
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
@@ -47,7 +47,7 @@ ENGINES = {
     "longrun": ["longrun/*", "cli/longrun.py", "git.py"],
     "course": ["*"],
 }
-KEYWORDS = {"_": None, "N_": None, "ngettext": (1, 2)}
+KEYWORDS = {"_": 1, "N_": 1, "ngettext": 2}  # how many of the arguments are texts
 FIELD = re.compile(r"(?<![{}\w^])\{\w[^{}]*\}")  # not the braces of LaTeX
 NO_DATE = datetime(2026, 1, 1, tzinfo=UTC)  # so that an update with no news changes no byte
 
@@ -71,7 +71,7 @@ def english_texts(name: str) -> Iterator[str | tuple[str, str]]:
         yield from found
     for path in sorted(PACKAGE.rglob("*.py")):
         if _catalogue_of(path) == name:
-            yield from (found[1] for found in extract_from_file("python", path, KEYWORDS))
+            yield from _marked_texts(path)
 
 
 def saved(name: str) -> Catalog:
@@ -124,6 +124,18 @@ def known_translations(name: str) -> dict:
     """A text has one translation, so one from another catalogue fills a gap in this one."""
     in_order = [*(other for other in catalogue_names() if other != name), name]
     return {text: said for each in in_order for text, said in translations(saved(each)).items()}
+
+
+def _marked_texts(path: Path) -> Iterator[str | tuple[str, str]]:
+    """Babel's own extractor misses the calls inside f-strings."""
+    nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+    calls = [n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) in KEYWORDS]
+    for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+        texts = call.args[: KEYWORDS[ast.unparse(call.func)]]
+        if any(isinstance(text, ast.JoinedStr) for text in texts):
+            raise ValueError(f"{path}:{call.lineno}: an f-string cannot be translated")
+        if all(isinstance(text, ast.Constant) for text in texts):
+            yield texts[0].value if len(texts) == 1 else (texts[0].value, texts[1].value)
 
 
 def _catalogue_of(path: Path) -> str:

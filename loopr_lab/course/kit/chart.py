@@ -87,7 +87,7 @@ class Chart:
 
 
 def _localize_ticks(figure: "Figure") -> None:
-    """matplotlib's own number labels would follow the system's locale, not the lesson's language."""
+    """matplotlib's number labels would follow the system's locale, not the lesson's language."""
     from matplotlib.ticker import ScalarFormatter
 
     class LocalNumbers(ScalarFormatter):

@@ -77,7 +77,7 @@ class Lesson:
         return Shown(callout(tone, _(lead), message.strip()), f"{_(lead)} {message.strip()}")
 
     def yours_or_ours(self, name: str, function: Callable[..., Any]) -> Any:
-        """The learner's function if it passes, else the solution's, so that the lesson can go on."""
+        """The learner's function if it passes, else the solution's, so the lesson can go on."""
         from IPython.display import display
 
         if grade(self._check_of(name), function)[0] == "right":
