@@ -11,7 +11,7 @@ from loopr_lab.cli.course import jupyter_command
 from loopr_lab.course import install
 from loopr_lab.course.install import MATERIAL, copy_course
 from loopr_lab.course.kit.content import lesson_names, load_content
-from loopr_lab.course.kit.notebooks import code_cells, exercise_cells
+from loopr_lab.course.kit.notebooks import code_cells, exercise_cells, notebook_name
 
 FIRST, SECOND = "notebooks/00_start_here.ipynb", "notebooks/01_verdicts.ipynb"
 
@@ -75,19 +75,21 @@ def test_the_wheel_carries_the_whole_course(tmp_path):
         lesson_names()
     )
     assert (tmp_path / "site/loopr_lab/material" / FIRST).exists()
+    assert (tmp_path / "site/loopr_lab/locale/pt/course.mo").exists()
 
 
-def test_the_solved_copy_passes_every_exercise(tmp_path, loopr):
-    done = loopr("solve", tmp_path / "solved", timeout=900)
+@pytest.mark.parametrize("language", ["en", "pt"])
+def test_the_solved_copy_passes_every_exercise(tmp_path, loopr, language):
+    done = loopr("solve", tmp_path / "solved", "--language", language, timeout=900)
     assert done.returncode == 0, done.stderr
     for name in lesson_names():
-        notebook = nbformat.read(tmp_path / f"solved/notebooks/{name}.ipynb", as_version=4)
+        notebook = nbformat.read(tmp_path / "solved/notebooks" / notebook_name(name, language), 4)
         marks = [cell.outputs[-1].data["text/plain"][0] for _, cell in exercise_cells(notebook)]
         assert marks == ["✓"] * len(load_content(name).exercises)
     assert not list(tmp_path.rglob("progress.json"))
     assert "not empty" in loopr("solve", tmp_path / "solved").stderr
     solved = files(tmp_path / "solved")
-    copy_course(tmp_path / "solved")
+    copy_course(tmp_path / "solved", language)
     assert files(tmp_path / "solved") == solved
 
 
