@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from loopr_lab.errors import InputError
+from loopr_lab.numbers import whole_number
 from loopr_lab.verdict import stats
-from loopr_lab.verdict.rules import whole_number
 from loopr_lab.verdict.stats import Interval
 
 # Keys of `Tally.left_out` that are not an arm's label.
@@ -82,16 +82,6 @@ class Comparison:
         a, b = self.a.value, self.b.value
         return None if a is None or b is None else b - a
 
-    @property
-    def interval(self) -> Interval | None:
-        """The 95% interval of `delta`, where there are enough values for one."""
-        match self.a, self.b, self.delta:
-            case Rate() as a, Rate() as b, float():
-                return stats.rate_difference_interval(a.yes, a.n, b.yes, b.n)
-            case Mean(_, n_a, float(var_a)), Mean(_, n_b, float(var_b)), float(delta):
-                return stats.mean_difference_interval(delta, var_a, n_a, var_b, n_b)
-        return None
-
 
 @dataclass(frozen=True)
 class Tally:
@@ -106,7 +96,9 @@ class Tally:
     cases: str | None = None  # a digest of the units' names, if they are in both arms
     # The columns for each day's rows, or for the units first seen on it. None is "no date".
     # It is empty if there are no dates, or if the units are in both arms.
-    days: Mapping[date | None, Mapping[str, Comparison]] = field(default_factory=dict)
+    days: Mapping[date | None, Mapping[str, Comparison]] = field(
+        default_factory=dict, compare=False, repr=False
+    )
 
     @property
     def size(self) -> tuple[int, int]:

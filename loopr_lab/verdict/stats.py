@@ -1,6 +1,8 @@
-"""The arithmetic of a verdict. It needs no SciPy for yes/no columns, so commands start fast."""
+"""The arithmetic of a verdict. It does without SciPy, whose import would outlast the verdict."""
 
 import math
+from collections.abc import Callable
+from functools import lru_cache
 from itertools import accumulate
 from statistics import NormalDist
 from typing import Any, NamedTuple
@@ -24,9 +26,33 @@ def z_score(yes_a: Numbers, n_a: Numbers, yes_b: Numbers, n_b: Numbers) -> Numbe
     return (yes_b / n_b - yes_a / n_a) / (variance + (variance == 0)) ** 0.5
 
 
-def p_value(z: float) -> float:
-    """The two-sided p-value of `z`."""
-    return math.erfc(abs(z) / math.sqrt(2))
+def bar(look: int) -> float:
+    """The z that a gain must pass at this look at a full sample.
+
+    Each new look is another chance to win by luck, so it gets less room than the one before.
+    The first gives 2.5% of false wins, and the next 51 add at most 0.9 points between them.
+    """
+    return Z_95 if look == 1 else NormalDist().inv_cdf(1 - 0.002 / (look - 1))
+
+
+def p_value(statistic: float, freedom: float = math.inf) -> float:
+    """The two-sided p-value of a z, or of a t with these degrees of freedom."""
+    if freedom == math.inf:
+        return math.erfc(abs(statistic) / math.sqrt(2))
+    return _incomplete_beta(freedom / (freedom + statistic * statistic), freedom / 2, 0.5)
+
+
+@lru_cache
+def t_bar(z: float, freedom: float) -> float:
+    """The t that is as rare as `z`, by Newton's method."""
+    if freedom == math.inf:
+        return z
+    t, step = z, z
+    while step > 1e-10 * t:
+        log_height = -(freedom + 1) / 2 * math.log1p(t * t / freedom) - _log_beta(freedom / 2, 0.5)
+        step = (p_value(t, freedom) - p_value(z)) * math.sqrt(freedom) / (2 * math.exp(log_height))
+        t += step
+    return t
 
 
 def past_tolerance(before: Numbers, after: Numbers, tolerance: Numbers) -> Numbers:
@@ -51,23 +77,6 @@ def rate_difference_interval(yes_a: int, n_a: int, yes_b: int, n_b: int) -> Inte
     )
 
 
-def mean_difference_interval(
-    delta: float, variance_a: float, n_a: int, variance_b: float, n_b: int
-) -> Interval | None:
-    """Welch's 95% interval for a difference of means; None without two values in each arm."""
-    if min(n_a, n_b) < 2:
-        return None
-    part_a, part_b = variance_a / n_a, variance_b / n_b
-    if part_a + part_b == 0:
-        return Interval(delta, delta)
-    from scipy.special import stdtrit
-
-    share_a = part_a / (part_a + part_b)
-    freedom = 1 / (share_a**2 / (n_a - 1) + (1 - share_a) ** 2 / (n_b - 1))
-    half = float(stdtrit(freedom, 0.975)) * math.sqrt(part_a + part_b)
-    return Interval(delta - half, delta + half)
-
-
 def split_p_value(n_a: int, n_b: int, share_b: float) -> float:
     """How surprising the arms' sizes are, if each row had `share_b` chance of going to B."""
     n = n_a + n_b
@@ -76,16 +85,25 @@ def split_p_value(n_a: int, n_b: int, share_b: float) -> float:
 
 def breach_chance(rate_a: float, n_a: int, rate_b: float, n_b: int, tolerance: float) -> float:
     """The exact chance that B's observed rate exceeds A's by more than `tolerance`."""
-    counts_a, chances_a = binomial(n_a, rate_a)
+    return chance_of(
+        lambda yes_a, yes_b: past_tolerance(yes_a / n_a, yes_b / n_b, tolerance),
+        (rate_a, rate_b),
+        (n_a, n_b),
+    )
+
+
+def chance_of(
+    event: Callable[[int, int], bool], rates: tuple[float, float], sizes: tuple[int, int]
+) -> float:
+    """The exact chance of an `event` of A's and B's counts, which comes with B being ahead."""
+    counts_a, chances_a = binomial(sizes[0], rates[0])
     below = [0.0, *accumulate(chances_a)]
-    total, breached = 0.0, 0
-    for count_b, chance_b in zip(*binomial(n_b, rate_b), strict=True):
-        # A's counts that this B count breaches are a prefix, and it only grows with B's count.
-        while breached < len(counts_a) and past_tolerance(
-            counts_a[breached] / n_a, count_b / n_b, tolerance
-        ):
-            breached += 1
-        total += chance_b * below[breached]
+    total, beaten = 0.0, 0
+    for count_b, chance_b in zip(*binomial(sizes[1], rates[1]), strict=True):
+        # A's counts that this B count beats are a prefix, and it only grows with B's count.
+        while beaten < len(counts_a) and event(counts_a[beaten], count_b):
+            beaten += 1
+        total += chance_b * below[beaten]
     return min(total, 1.0)
 
 
@@ -102,3 +120,21 @@ def binomial(n: int, rate: float) -> tuple[range, list[float]]:
         )
         for k in counts
     ]
+
+
+def _incomplete_beta(x: float, a: float, b: float) -> float:
+    """The regularised incomplete beta function, as a continued fraction."""
+    if x in (0, 1):
+        return x
+    if x > (a + 1) / (a + b + 2):
+        return 1 - _incomplete_beta(1 - x, b, a)
+    fraction = 1.0
+    for m in reversed(range(100)):
+        even = (m + 1) * (b - m - 1) * x / ((a + 2 * m + 1) * (a + 2 * m + 2))
+        odd = -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
+        fraction = 1 + odd / (1 + even / fraction)
+    return math.exp(a * math.log(x) + b * math.log1p(-x) - _log_beta(a, b)) / (a * fraction)
+
+
+def _log_beta(a: float, b: float) -> float:
+    return math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)

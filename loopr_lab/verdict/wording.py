@@ -1,115 +1,100 @@
-"""A verdict in words. The Portuguese lines are the published ones, which show no intervals."""
+"""A verdict as the command's lines. The published lines are fixed, and show no intervals."""
 
 from collections.abc import Iterator
 
-from loopr_lab.language import Language
-from loopr_lab.verdict.counts import NO_ARM, NO_DATE, OUTSIDE, REASONS, Comparison, Mean, Rate
-from loopr_lab.verdict.result import GuardResult, Verdict
+from loopr_lab.language import N_, _, localized, one_line, speaking
+from loopr_lab.verdict.counts import Mean, Rate
+from loopr_lab.verdict.findings import Findings, GuardResult
+from loopr_lab.verdict.phrases import notes, places, tolerance_phrase
+from loopr_lab.verdict.significance import Effect
 
-WORDS: dict[Language, dict[str, str]] = {
-    "en": {
-        "verdict": "VERDICT: {outcome}",
-        "metric": "Test metric: {column}  A={a} {n_a}  B={b} {n_b}  z={z:z.4f} p={p:.4f}",
-        "effect": "Effect: Δ={delta}{interval}",
-        "guard": "Guardrail {column}: A {a} vs B {b}, Δ={delta}{interval} tol {tol} → {status}",
-        "interval": " (95% CI {low:+z.4f} to {high:+z.4f})",
-        "passed": "WITHIN",
-        "breached": "FAILS",
-        "no data": "NO DATA",
-        "stop": "Stopping early is allowed, and a person decides: {breaches}",
-        "breach": "{column} is already past its tolerance",
-        "chance": " (chance alone does that in {chance:.0%} of harmless tests of this size)",
-        "blank": "Blank cells not counted in {column}: A {a}, B {b}",
-        "left out": "Rows left out: {arms}",
-        NO_ARM: "with no arm",
-        NO_DATE: "with no date",
-        OUTSIDE: "outside the window, which holds none; check --from and --to",
-        "other arm": "of arm {label!r}",
-    },
-    "pt": {
-        "verdict": "VEREDITO: {outcome}",
-        "metric": "Métrica do teste: {column}  A={a} {n_a}  B={b} {n_b}  z={z:z.4f} p={p:.4f}",
-        "effect": "",
-        "guard": "Vigiada {column}: A {a} vs B {b}, Δ={delta} tol {tol} → {status}",
-        "interval": "",
-        "passed": "DENTRO",
-        "breached": "FALHA",
-        "no data": "SEM DADOS",
-        "stop": "Parada antecipada permitida, e uma pessoa decide: {breaches}",
-        "breach": "{column} já passou da tolerância",
-        "chance": " (só o acaso faz isso em {chance:.0%} dos testes inofensivos deste tamanho)",
-        "blank": "Células em branco não contadas em {column}: A {a}, B {b}",
-        "left out": "Linhas deixadas de fora: {arms}",
-        NO_ARM: "sem variante",
-        NO_DATE: "sem data",
-        OUTSIDE: "fora da janela, que está vazia; confira --de e --ate",
-        "other arm": "da variante {label!r}",
-    },
+STATUSES = {
+    "passed": (N_("WITHIN"), "DENTRO"),
+    "breached": (N_("FAILS"), "FALHA"),
+    "blanks": (N_("BLANKS"), "EM BRANCO"),
+    "no data": (N_("NO DATA"), "SEM DADOS"),
 }
 
 
-def verdict_lines(verdict: Verdict, language: Language) -> list[str]:
-    return [line for line in _lines(verdict, WORDS[language]) if line]
+def verdict_lines(verdict: Findings, published: bool = False) -> list[str]:
+    with speaking("en" if published else None):  # the published lines have decimal points
+        lines = list(_published(verdict) if published else _lines(verdict))
+    for column, (a, b) in verdict.tally.blanks.items():
+        lines.append(
+            _("Blank cells not counted in {column}: A {a}, B {b}", column=column, a=a, b=b)
+        )
+    return [one_line(line) for line in lines + notes(verdict)]
 
 
 def value_text(arm: Rate | Mean) -> str:
-    return "n/a" if arm.value is None else f"{arm.value:.4f}"
+    """As the published lines have it, whatever the language."""
+    with speaking("en"):
+        return _value(arm)
 
 
 def count_text(arm: Rate | Mean) -> str:
-    return f"{arm.yes}/{arm.n}" if isinstance(arm, Rate) else f"{value_text(arm)} (n={arm.n})"
+    with speaking("en"):
+        return _count(arm)
 
 
-def guard_status(guard: GuardResult) -> str:
-    """The key of the guardrail's status in a wording table."""
-    return "passed" if guard.passed else "breached" if guard.breached else "no data"
-
-
-def _lines(verdict: Verdict, words: dict[str, str]) -> Iterator[str]:
-    metric = verdict.metric
-    yield words["verdict"].format(outcome=verdict.outcome)
-    yield words["metric"].format(
-        column=verdict.rules.metric.column,
-        a=value_text(metric.a),
-        n_a=f"({count_text(metric.a)})",
-        b=value_text(metric.b),
-        n_b=f"({count_text(metric.b)})",
-        z=verdict.z,
-        p=verdict.p,
-    )
-    yield words["effect"].format(**_difference(metric, words))
+def _published(verdict: Findings) -> Iterator[str]:
+    yield f"VEREDITO: {verdict.outcome}"
+    yield f"Métrica do teste: {_metric(verdict)} p={verdict.p:.4f}"
     for guard in verdict.guards:
-        yield words["guard"].format(
-            column=guard.rule.column,
-            a=count_text(guard.observed.a),
-            b=count_text(guard.observed.b),
-            tol=f"{guard.rule.tolerance:.12g}",
-            status=words[guard_status(guard)],
-            **_difference(guard.observed, words),
+        yield (
+            f"Vigiada {_arms(guard)}, Δ={_signed(guard.effect.estimate)} "
+            f"tol {guard.rule.amount} → {STATUSES[guard.status][1]}"
         )
-    if verdict.may_stop_early:
-        breaches = [_breach(guard, words) for guard in verdict.guards if guard.breached]
-        yield words["stop"].format(breaches="; ".join(breaches))
-    for column, (a, b) in verdict.tally.blanks.items():
-        yield words["blank"].format(column=column, a=a, b=b)
-    if left_out := verdict.tally.left_out:
-        arms = [f"{rows} {_left_out(label, words)}" for label, rows in left_out.items()]
-        yield words["left out"].format(arms=", ".join(arms))
 
 
-def _left_out(label: str, words: dict[str, str]) -> str:
-    return words[label] if label in REASONS else words["other arm"].format(label=label)
+def _lines(verdict: Findings) -> Iterator[str]:
+    yield _("VERDICT: {outcome}", outcome=verdict.outcome)
+    p = localized(verdict.p, places(verdict.p, 4) if verdict.p >= 1e-4 else ".1e")
+    yield _("Test metric: {metric} p={p}", metric=_metric(verdict), p=p)
+    yield _("Effect: {difference}", difference=_difference(verdict.effect))
+    for guard in verdict.guards:
+        tolerance = tolerance_phrase(guard.rule, guard.observed.is_numeric)
+        if guard.rule.is_ratio and guard.ratio is not None:
+            tolerance += " (" + _("B is {ratio:.2f}x A", ratio=guard.ratio) + ")"
+        elif not (guard.rule.is_ratio or guard.observed.is_numeric):
+            tolerance = f"{localized(guard.rule.tolerance, '.12g')} ({tolerance})"
+        yield _(
+            "Guardrail {arms}, {difference} tol {tolerance} → {status}",
+            arms=_arms(guard),
+            difference=_difference(guard.effect),
+            tolerance=tolerance,
+            status=_(STATUSES[guard.status][0]),
+        )
 
 
-def _difference(observed: Comparison, words: dict[str, str]) -> dict[str, str]:
-    interval = observed.interval if words["interval"] else None
-    return {
-        "delta": "n/a" if observed.delta is None else f"{observed.delta:+z.4f}",
-        "interval": words["interval"].format(**interval._asdict()) if interval else "",
-    }
+def _metric(verdict: Findings) -> str:
+    a, b = (
+        f"{_value(arm)} ({_count(arm)})" if isinstance(arm, Rate) else _count(arm)
+        for arm in (verdict.metric.a, verdict.metric.b)
+    )
+    letter = "z" if verdict.effect.kind == "z" else "t"
+    return f"{verdict.rules.metric.column}  A={a}  B={b}  {letter}={localized(verdict.z, 'z.4f')}"
 
 
-def _breach(guard: GuardResult, words: dict[str, str]) -> str:
-    chance = guard.chance_of_breach
-    odds = "" if chance is None else words["chance"].format(chance=chance)
-    return words["breach"].format(column=guard.rule.column) + odds
+def _arms(guard: GuardResult) -> str:
+    return f"{guard.rule.column}: A {_count(guard.observed.a)} vs B {_count(guard.observed.b)}"
+
+
+def _difference(effect: Effect) -> str:
+    if effect.interval is None:
+        return f"Δ={_signed(effect.estimate)}"
+    delta, low, high = map(_signed, (effect.estimate, *effect.interval))
+    return _("Δ={delta} (95% CI {low} to {high})", delta=delta, low=low, high=high)
+
+
+def _value(arm: Rate | Mean) -> str:
+    digits = 2 if isinstance(arm, Rate) else 3
+    return "n/a" if arm.value is None else localized(arm.value, places(arm.value, 4, digits))
+
+
+def _count(arm: Rate | Mean) -> str:
+    return f"{arm.yes}/{arm.n}" if isinstance(arm, Rate) else f"{_value(arm)} (n={arm.n})"
+
+
+def _signed(delta: float | None) -> str:
+    return "n/a" if delta is None else localized(delta, "+z" + places(delta, 4))

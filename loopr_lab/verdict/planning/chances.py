@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loopr_lab.verdict import stats
-from loopr_lab.verdict.rules import Better
 from loopr_lab.verdict.stats import Numbers
+from loopr_lab.verdict.terms import Better
 
 EXACT_WORK = 6e7  # multiplications, about where simulating becomes quicker
 NEGLIGIBLE = 1e-13  # the chance of a count that is left out

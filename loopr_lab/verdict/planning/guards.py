@@ -15,7 +15,7 @@ from loopr_lab.verdict.planning.text import (
     read_direction,
     read_number,
 )
-from loopr_lab.verdict.rules import Guardrail
+from loopr_lab.verdict.terms import Guardrail
 
 TOLERANCE = r"\btol(?:er[aâ]nc\w+)?\b"
 HEADERS = {"tolerance": TOLERANCE, "base_rate": r"\bbase", "better": "better|melhor|direc"}

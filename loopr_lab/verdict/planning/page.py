@@ -28,7 +28,8 @@ from loopr_lab.verdict.planning.text import (
     read_number,
     seen_lines,
 )
-from loopr_lab.verdict.rules import Guardrail, Metric, Rules
+from loopr_lab.verdict.rules import Rules
+from loopr_lab.verdict.terms import Guardrail, Metric
 
 FORMAT = 1
 

@@ -14,8 +14,7 @@ from typing import TYPE_CHECKING, Any
 from loopr_lab.errors import InputError, Refused
 from loopr_lab.files import fold, read_text, write_atomically
 from loopr_lab.language import Printable
-from loopr_lab.verdict.flags import RULE_FLAGS
-from loopr_lab.verdict.rules import Guardrail, Metric, Rules, spelled, whole_number
+from loopr_lab.verdict.rules import RULES, Guardrail, Metric, Rules, spelled, whole_number
 from loopr_lab.verdict.stats import Z_95
 
 if TYPE_CHECKING:
@@ -79,7 +78,7 @@ class Plan(Printable):
             asked = merged.guards if name == "guards" else [getattr(merged, name)]
             planned = rule if name == "guards" else [rule]
             if other := {*map(spelled, asked)} - {*map(spelled, planned)}:
-                flag = f"{RULE_FLAGS[name]} {min(other)}"
+                flag = f"{RULES[name].flags[0]} {min(other)}"
                 raise InputError(f"{flag} contradicts the plan, which has {spelled(rule)}")
         return replace(merged, **fixed)
 

@@ -7,7 +7,7 @@ from loopr_lab.errors import InputError
 from loopr_lab.verdict import stats
 from loopr_lab.verdict.planning.chances import Arms, early_breaches, peeking_wins, win_chance
 from loopr_lab.verdict.planning.plan import Plan
-from loopr_lab.verdict.rules import Guardrail
+from loopr_lab.verdict.terms import Guardrail
 
 MOST_LOOKS = 52
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from loopr_lab.errors import InputError
 from loopr_lab.files import fold
-from loopr_lab.verdict.rules import Better
+from loopr_lab.verdict.terms import Better
 
 LONGEST_PAGE, LONGEST_LINE = 100_000, 2_000
 

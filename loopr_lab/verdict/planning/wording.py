@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from loopr_lab.verdict.planning.page import FORMAT
 from loopr_lab.verdict.planning.plan import Plan, least_tolerance
 from loopr_lab.verdict.planning.text import escaped, number_text
-from loopr_lab.verdict.rules import Guardrail
+from loopr_lab.verdict.terms import Guardrail
 
 if TYPE_CHECKING:
     from loopr_lab.verdict.planning.check import CommittedPlan

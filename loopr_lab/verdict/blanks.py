@@ -1,0 +1,66 @@
+"""Whether a result could be the work of its blank cells.
+
+A few blanks, spread over both arms, are left out. Any others are read against B.
+"""
+
+from loopr_lab.verdict.counts import Comparison, Mean, Rate, Tally
+from loopr_lab.verdict.significance import compare
+from loopr_lab.verdict.stats import Z_95, z_score
+from loopr_lab.verdict.terms import Guardrail, Metric
+
+# The share of an arm that may be blank. A rare harm hides in fewer blanks than a gain does.
+FEW_IN_A_GUARDRAIL, FEW_IN_THE_METRIC = 0.1, 0.5
+
+
+def could_hide_breach(tally: Tally, guard: Guardrail) -> bool:
+    """A numeric guardrail may be blank wherever it does not apply, as a margin with no sale is."""
+    observed = tally.columns[guard.column]
+    if observed.is_numeric or _are_incidental(tally, guard.column, FEW_IN_A_GUARDRAIL):
+        return False
+    harm = int(guard.sign > 0)
+    worst = _filled(observed, tally.size, 1 - harm, harm)
+    return guard.is_breached(worst.a.value or 0, worst.b.value or 0)
+
+
+def could_fake_gain(tally: Tally, metric: Metric, bar: float) -> bool:
+    observed = tally.columns[metric.column]
+    if _are_incidental(tally, metric.column, FEW_IN_THE_METRIC):
+        return False
+    if not observed.is_numeric:
+        good = int(metric.sign > 0)
+        worst = _filled(observed, tally.size, good, 1 - good)
+    elif tally.is_paired:
+        usual = observed.a.value or 0  # B loses all of it, in each case that is missing
+        worst = _filled(observed, tally.size, usual, usual - metric.sign * abs(usual))
+    elif _more_in_b(tally, metric.column) > Z_95:
+        return True
+    else:
+        worst = _filled(observed, tally.size, 0, 0)
+    return not compare(worst, bar).favours(metric.better)
+
+
+def _are_incidental(tally: Tally, column: str, few: float) -> bool:
+    """A missing pair never is, since it may be the very case on which one arm crashed."""
+    if column not in tally.blanks or 0 in tally.size:
+        return True
+    shares = (blank / size for blank, size in zip(tally.blanks[column], tally.size, strict=True))
+    return not tally.is_paired and max(shares) <= few and abs(_more_in_b(tally, column)) <= Z_95
+
+
+def _more_in_b(tally: Tally, column: str) -> float:
+    (blank_a, blank_b), (size_a, size_b) = tally.blanks[column], tally.size
+    return float(z_score(blank_a, size_a, blank_b, size_b))
+
+
+def _filled(observed: Comparison, size: tuple[int, int], in_a: float, in_b: float) -> Comparison:
+    a, b = _padded(observed.a, size[0], in_a), _padded(observed.b, size[1], in_b)
+    pairs = observed.differences
+    return Comparison(a, b, pairs and _padded(pairs, size[0], in_b - in_a))
+
+
+def _padded(arm: Rate | Mean, size: int, value: float) -> Mean:
+    """`arm` with each of its blanks read as `value`."""
+    blanks = size - arm.n
+    squares = (arm.n - 1) * (arm.variance or 0)
+    squares += arm.n * blanks / size * ((arm.value or 0) - value) ** 2
+    return Mean(arm.total + blanks * value, size, squares / max(1, size - 1))
