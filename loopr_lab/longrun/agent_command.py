@@ -15,8 +15,13 @@ CLAUDE = (
     *("-p", "--output-format", "stream-json", "--verbose", "--max-turns", "60"),
     *("--permission-mode", "acceptEdits"),
 )
-# One part of a compound command: anything up to an operator that is outside quotes.
-SUBCOMMAND = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|&>|[^&|;\n()])+""", re.DOTALL)
+# claude's own ten retries spend three minutes on an expired login. The loop does the waiting.
+CLAUDE_RETRIES = "CLAUDE_CODE_MAX_RETRIES"
+
+QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\."""
+SUBCOMMAND = re.compile(rf"(?:{QUOTED}|[<>]&|&>|[^&|;\n()])+", re.DOTALL)
+REDIRECTION = re.compile(r"[\d&]?[<>]+&?\s*")
+WORD = re.compile(rf"(?:{REDIRECTION.pattern})?(?:{QUOTED}|[^\s<>])+", re.DOTALL)
 
 
 def command_line(
@@ -45,10 +50,16 @@ def command_line(
         return [program]
     if agent == "codex":
         return [program, *CODEX, *options, "-"]
-    return [program, *CLAUDE, *options, "--allowedTools", *bash_rules(tests)]
+    retries = f"{CLAUDE_RETRIES}={env.get(CLAUDE_RETRIES, 5)}"
+    return ["env", retries, program, *CLAUDE, *options, "--allowedTools", *bash_rules(tests)]
 
 
 def bash_rules(commands: Iterable[str]) -> list[str]:
     """claude splits a compound command, and runs it only if a rule allows every part."""
-    parts = (part.strip() for command in commands for part in SUBCOMMAND.findall(command))
-    return [f"Bash({part} *)" for part in dict.fromkeys(parts) if part]
+    rules = []
+    for part in (part for command in commands for part in SUBCOMMAND.findall(command)):
+        words = [word for word in WORD.findall(part) if not REDIRECTION.match(word)]
+        if pattern := re.sub(r"[()\\]+", "*", " ".join(words)):  # A rule cannot hold these.
+            # A last " *" also matches no arguments, but only if it is the one wildcard.
+            rules += [f"Bash({pattern} *)", *[f"Bash({pattern})"] * ("*" in pattern)]
+    return list(dict.fromkeys(rules))
