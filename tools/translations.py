@@ -41,6 +41,7 @@ ENGINES = {
         "longrun/watchdog*",
         "longrun/schedule*",
         "longrun/summary*",
+        "longrun/turns*",
         "cli/unattended.py",
     ],
     "learning": ["learning/*", "longrun/learn.py", "cli/learn.py", "files.py"],

@@ -10,7 +10,8 @@ permissions:
 
 jobs:
   test:
-    # The runner's image has Chrome, Node.js and systemd, so no test is skipped for lack of them.
+    # The runner's image has Chrome, Node.js, cargo, Go, Git LFS and systemd.
+    # The test under a real cron daemon needs root, and is skipped here.
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     strategy:
@@ -24,4 +25,7 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: requirements.lock
+      - run: npm ci --prefix .ci/tools --ignore-scripts --no-audit --no-fund
+      - name: Allow the user namespaces that seal codex and claude off from the network
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: make test

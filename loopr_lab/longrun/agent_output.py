@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import astuple, dataclass
 from datetime import datetime, timedelta
 from enum import Enum, auto
+from math import inf
 from typing import Any
 
 from loopr_lab.language import one_line
@@ -17,13 +18,23 @@ Event = dict[str, Any]
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 WORDS_SHOWN, WORDS_READ = 500, 2000
 NOT_STARTED = (126, 127)  # A shell's codes for a program that cannot run, or is missing.
+CODEX_TOKENS = ("input_tokens", "cached_input_tokens", "output_tokens")
+CLAUDE_TOKENS = (
+    *("input_tokens", "cache_creation_input_tokens"),
+    *("cache_read_input_tokens", "output_tokens"),
+)
+CLAUDE_MODEL_TOKENS = (
+    *("inputTokens", "cacheCreationInputTokens"),
+    *("cacheReadInputTokens", "outputTokens"),
+)
 
 # codex and other commands give only a sentence. The number must not be a line of a stack trace.
 STATUS = re.compile(r"(?<!line )(?<!\w:)(?<![\w./-])(40[0-48]|429|5[02]\d)(?![\w/-]|\.\d)")
 NEEDS_A_PERSON = re.compile(
     r"unauthori[sz]ed|not (logged|signed) in|(log|sign) ?in again|run \W?(\w+ |/)login"
     r"|(invalid|incorrect|missing) api.key|(token|login) (has )?expired|credit balance"
-    r"|quota exceeded\. check|(unexpected|unknown|unrecognized) (argument|option|flag)",
+    r"|quota exceeded\. check|invalid_request_error"
+    r"|(unexpected|unknown|unrecognized) (argument|option|flag)",
     re.IGNORECASE,
 )
 PASSES_BY_ITSELF = re.compile(
@@ -97,20 +108,18 @@ def _events(output: str) -> Iterator[Event]:
 
 
 def _usage(event: Event) -> Usage:
-    def count(name: str) -> int:
-        return int(event["usage"].get(name, 0))
-
-    def over_models(*names: str) -> int:
-        return sum(int(used.get(n, 0)) for used in event["modelUsage"].values() for n in names)
-
     if event.get("type") == "turn.completed":
-        cached = count("cached_input_tokens")  # codex counts them in input_tokens too.
-        return Usage(count("input_tokens") - cached, cached, count("output_tokens"))
-    cost = float(event["total_cost_usd"]) if "total_cost_usd" in event else None
-    if "modelUsage" not in event:
-        return Usage(cost=cost)
-    fresh = over_models("inputTokens", "cacheCreationInputTokens")
-    return Usage(fresh, over_models("cacheReadInputTokens"), over_models("outputTokens"), cost)
+        given, cached, output = (int(event["usage"].get(name, 0)) for name in CODEX_TOKENS)
+        return Usage(given - cached, cached, output)  # codex counts the cached ones as input too.
+    if "modelUsage" in event:  # Unlike `usage`, it covers claude's subagents.
+        counts, names = event["modelUsage"].values(), CLAUDE_MODEL_TOKENS
+    elif event.get("type") == "result":
+        counts, names = [event.get("usage", {})], CLAUDE_TOKENS
+    else:
+        return Usage()
+    fresh, stored, cached, output = (sum(int(c.get(name, 0)) for c in counts) for name in names)
+    cost = float(event.get("total_cost_usd", inf))
+    return Usage(fresh + stored, cached, output, cost if 0 <= cost < inf else None)
 
 
 def _failure(work: Finished, events: list[Event]) -> AgentFailure | None:
@@ -120,7 +129,9 @@ def _failure(work: Finished, events: list[Event]) -> AgentFailure | None:
     if not (words := _error_in(last)):
         if work.cap or not work.code:
             return None
-        words = work.output.strip() or f"rc={work.code}"
+        # An event may quote the project's own output, which says nothing of the agent.
+        plain = re.sub(r'(?m)^\{"type".*', "", work.output).strip()
+        words = plain or f"rc={work.code}"
     resets_at = _reset(words[-WORDS_READ:], events)
     status = last.get("api_error_status") or last.get("error_status")
     if work.code in NOT_STARTED:

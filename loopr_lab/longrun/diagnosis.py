@@ -4,6 +4,7 @@ import json
 import os
 import re
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,13 +13,13 @@ from pathlib import Path
 
 from loopr_lab.errors import InputError
 from loopr_lab.files import fold, read_text
+from loopr_lab.longrun.events import LastRun, last_run
 from loopr_lab.longrun.lock import is_running
 from loopr_lab.longrun.scaffold import LOG
-from loopr_lab.longrun.wording import WORDS
 
-# The first word of the loop's last line, in each language.
-LOG_DONE = tuple(fold(words["DONE"].split()[0]) for words in WORDS.values())
-LOG_STOPPED = tuple(fold(words["error"].split(":")[0]) for words in WORDS.values())
+# A folder without events was run by release 0.1 or by the published script, or is worked on by
+# hand. Its log is a stored format, with these last lines.
+LOG_DONE, LOG_STOPPED = ("concluido", "done"), ("parado", "stopped")
 TIMESTAMP = re.compile(r"\[?\d{4}-\d\d-\d\d[\sT]\d\d:\d\d\S*\s+")
 # A line of state.md, folded, that says the whole run is done and nothing less. "Não concluído",
 # "step 1 done" and a "## Done" section do not match: a doubt must not silence the watchdog.
@@ -31,7 +32,10 @@ STATE_DONE = re.compile(
     # Then the line or the sentence ends, or a date or a cycle follows.
     r"([^\w?:]*$|[.!;] |[^\w?:]+((em|on|at) )?\d+[-/]\d+[-/]\d| (no ciclo|in cycle) \d)"
 )
-AGENT_SESSIONS = (".codex/sessions/*/*/*/*.jsonl", ".claude/projects/*/*.jsonl")
+AGENT_SESSIONS = (
+    ("CODEX_HOME", "~/.codex", "sessions/*/*/*/*.jsonl"),
+    ("CLAUDE_CONFIG_DIR", "~/.claude", "projects/*/*.jsonl"),
+)
 EXCERPT_BYTES = 65536
 
 
@@ -47,8 +51,9 @@ class Health(StrEnum):
 class Diagnosis:
     folder: Path
     health: Health
-    last_line: str
-    changed: datetime
+    run: LastRun | None
+    last_line: str  # Of loop.log.
+    changed: datetime | None = None  # The last sign of life of an idle run.
 
     @property
     def in_trouble(self) -> bool:
@@ -56,29 +61,59 @@ class Diagnosis:
 
 
 def diagnose(folder: Path, idle_minutes: float) -> Diagnosis:
-    # Asked before and after the log is read, because a loop may end or start meanwhile.
+    # Asked before and after the files are read, because a loop may end or start meanwhile.
     was_running = _is_alive(folder)
-    last_line = _last_line(folder / LOG)
-    files = [Path(parent, name) for parent, _, names in os.walk(folder) for name in names]
-    changed = max(map(_modified, files or [folder]))
-    health = None if was_running else _ending(folder, last_line)
-    if health is None or _is_alive(folder):
-        since = time.time() - idle_minutes * 60
-        idle = changed < since and not _agent_spoke(folder.parent.parent, since)
-        health = Health.IDLE if idle else Health.WORKING
-    return Diagnosis(folder, health, last_line, datetime.fromtimestamp(changed))
+    run, last_line = last_run(folder), _last_line(folder / LOG)
+    ending = _recorded_ending(run) if run else _logged_ending(folder, last_line)
+    if ending and not was_running and not _is_alive(folder):
+        return Diagnosis(folder, ending, run, last_line)
+    since, changed = time.time() - idle_minutes * 60, 0.0
+    for moment in _signs_of_life(folder, run, since):
+        if moment >= since:
+            return Diagnosis(folder, Health.WORKING, run, last_line)
+        changed = max(changed, moment)
+    return Diagnosis(folder, Health.IDLE, run, last_line, datetime.fromtimestamp(changed))
 
 
-def _ending(folder: Path, last_line: str) -> Health | None:
-    """How a run without a live loop ended. None if it is being worked on without a loop."""
-    log, state = folder / LOG, folder / "state.md"
-    message = fold(TIMESTAMP.sub("", last_line, count=1))
-    # The agent writes state.md too, so its word does not outrank a later line of the loop's.
-    if message.startswith(LOG_DONE) or (_modified(state) >= _modified(log) and _says_done(state)):
+def _recorded_ending(run: LastRun) -> Health:
+    if run.closed or run.exit_code == 0:
         return Health.FINISHED
-    if message.startswith(LOG_STOPPED):
-        return Health.STOPPED
-    return Health.VANISHED if last_line else None
+    return Health.STOPPED if run.ending else Health.VANISHED
+
+
+def _logged_ending(folder: Path, last_line: str) -> Health | None:
+    """None if no loop ever ran here, and the work is not over."""
+    message, state = fold(TIMESTAMP.sub("", last_line, count=1)), folder / "state.md"
+    if message.startswith(LOG_DONE):
+        return Health.FINISHED
+    if last_line and not message.startswith(LOG_STOPPED):
+        return Health.VANISHED
+    # No agent of a loop's was at work after its last line, so these words are a person's.
+    if (not last_line or _modified(state) > _modified(folder / LOG)) and _says_done(state):
+        return Health.FINISHED
+    return Health.STOPPED if last_line else None
+
+
+def _signs_of_life(folder: Path, run: LastRun | None, since: float) -> Iterator[float]:
+    """Moments of activity, the cheapest to find first."""
+    if run:
+        yield run.time + run.seconds  # A loop that waits out a limit has said for how long.
+    for place in filter(None, [folder, run and run.transcripts, run and run.clone]):
+        for parent, _folders, names in os.walk(place):
+            moments = (_modified(Path(parent, name)) for name in names or ["."])
+            yield from (moment for moment in moments if moment < time.time() + 60)
+    if not run:
+        started_here = json.dumps(str(folder.parent.parent), ensure_ascii=False)
+        yield from _sessions(b'"cwd":' + os.fsencode(started_here), since)
+
+
+def _sessions(mark: bytes, since: float) -> Iterator[float]:
+    for variable, default, pattern in AGENT_SESSIONS:
+        for session in Path(os.environ.get(variable) or default).expanduser().glob(pattern):
+            if _modified(session) > since:
+                with suppress(OSError), session.open("rb") as file:
+                    if mark in file.read(EXCERPT_BYTES):
+                        yield _modified(session)
 
 
 def _says_done(state: Path) -> bool:
@@ -90,14 +125,11 @@ def _says_done(state: Path) -> bool:
 
 def _last_line(log: Path) -> str:
     """The last timestamped line, since a message may run on over several; else the last."""
-    try:
-        if not log.is_file():
-            return ""
-        with log.open("rb") as file:
-            file.seek(max(0, log.stat().st_size - EXCERPT_BYTES))
-            lines = file.read().decode("utf-8-sig", "replace").strip().splitlines()
-    except OSError as error:
-        return str(error)
+    if not log.is_file():
+        return ""
+    with log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - EXCERPT_BYTES))
+        lines = file.read().decode("utf-8-sig", "replace").strip().splitlines()
     return ([line for line in lines if TIMESTAMP.match(line)] or lines or [""])[-1]
 
 
@@ -113,17 +145,6 @@ def _is_open(script_lock: Path) -> bool:
 
     opened = (process.info["open_files"] or () for process in psutil.process_iter(["open_files"]))
     return any(file.path == str(script_lock) for files in opened for file in files)
-
-
-def _agent_spoke(project: Path, since: float) -> bool:
-    """Whether a Codex or Claude session that was started in `project` has grown since then."""
-    started_here = b'"cwd":' + os.fsencode(json.dumps(str(project), ensure_ascii=False))
-    for session in (path for pattern in AGENT_SESSIONS for path in Path.home().glob(pattern)):
-        if _modified(session) > since:
-            with suppress(OSError), session.open("rb") as file:
-                if started_here in file.read(EXCERPT_BYTES):
-                    return True
-    return False
 
 
 def _modified(path: Path) -> float:

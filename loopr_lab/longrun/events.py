@@ -12,7 +12,7 @@ from loopr_lab.files import require_known_format, write_atomically
 
 EVENTS = "events.jsonl"
 FORMAT_VERSION = 1
-EVENTS_KEPT = 500
+EVENTS_KEPT = 200
 TRANSCRIPT_RUNS, TRANSCRIPT_BYTES = 10, 100 * 2**20
 
 
@@ -20,7 +20,7 @@ TRANSCRIPT_RUNS, TRANSCRIPT_BYTES = 10, 100 * 2**20
 class LastRun:
     """What the events say of a folder's latest run. A live or killed run has no ending."""
 
-    started: float = 0  # 0 if it could not start.
+    started: str = ""  # Local time, as in cycles.jsonl. Empty if it could not start.
     time: float = 0  # Of its latest event.
     seconds: float = 0  # How long it said then that it would wait.
     clone: str = ""
@@ -30,13 +30,16 @@ class LastRun:
     ending: str | None = None
     exit_code: int | None = None
     words: str = ""
-    merged: bool = False
+    closed: bool = False  # By a person, who wants no more alerts or scheduled starts.
 
 
 def record(run_folder: Path, event: str, **facts: object) -> None:
-    """Add "started", "waiting" or "ended", with fields of LastRun."""
+    """Add "started", "waiting", "ended" or "closed", with fields of LastRun."""
     row = {"version": FORMAT_VERSION, "time": time.time(), "event": event, **facts}
-    rows = [*_read(run_folder), row][-EVENTS_KEPT:]
+    if event == "started":
+        row["started"] = time.strftime("%FT%T")
+    # Only the latest wait matters, and the log has them all.
+    rows = [*(old for old in _read(run_folder) if old["event"] != "waiting"), row][-EVENTS_KEPT:]
     write_atomically(run_folder / EVENTS, "".join(json.dumps(r, default=str) + "\n" for r in rows))
 
 
@@ -44,8 +47,9 @@ def last_run(run_folder: Path) -> LastRun | None:
     """None for a folder that has no events: it was never run, or only by release 0.1."""
     facts: dict[str, Any] = {}
     for row in _read(run_folder):
-        if row["event"] == "started" or "ending" in facts:
-            facts = {"started": row["time"] if row["event"] == "started" else 0}
+        is_over = "ending" in facts or "closed" in facts
+        if row["event"] == "started" or (row["event"] == "ended" and is_over):
+            facts = {}
         facts |= {"seconds": 0} | row
     known = {field.name: facts[field.name] for field in fields(LastRun) if field.name in facts}
     return LastRun(**known) if facts else None

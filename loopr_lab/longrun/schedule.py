@@ -10,15 +10,16 @@ from pathlib import Path
 
 from loopr_lab.errors import InputError, Refused
 from loopr_lab.files import write_atomically
+from loopr_lab.language import _
 from loopr_lab.longrun.scaffold import state_folder
-from loopr_lab.longrun.watchdog import IDLE_MINUTES
+from loopr_lab.longrun.watchdog import ALERTS, IDLE_MINUTES
 
 UNIT = "loopr-watch"
 WATCH_EVERY_MINUTES = 10
 WATCH_TIMEOUT = "5m"
-# Time for a loop to restore the frozen files between the TERM at its cap and the KILL.
-GRACE = "2m"
+GRACE = "2m"  # For a loop to save its work, between the TERM at its cap and the KILL.
 CRON_COMMAND_LIMIT = 998
+PASSED_ON = ("CODEX_BIN", "CODEX_HOME", "CLAUDE_CONFIG_DIR", "LOOPR_LANGUAGE")
 
 SERVICE = """\
 [Unit]
@@ -44,8 +45,8 @@ def watch_units(
     root: Path, idle_minutes: float = IDLE_MINUTES, desktop: bool = False
 ) -> dict[str, str]:
     """A systemd user service that runs the watchdog, and its timer, by file name."""
-    words = _watch_command(root, idle_minutes) + ["--desktop"] * desktop
-    command = " ".join(map(_systemd_word, words))
+    words = ["/usr/bin/env", *_variables(), *_watch_command(root, idle_minutes)]
+    command = " ".join(map(_systemd_word, words + ["--desktop"] * desktop))
     return {f"{UNIT}.service": SERVICE.format(command=command), f"{UNIT}.timer": TIMER}
 
 
@@ -55,70 +56,89 @@ def watch_cron_line(root: Path, idle_minutes: float = IDLE_MINUTES) -> str:
 
 
 def run_cron_line(run_folder: Path, at: time = time(2), hours: float = 4) -> str:
-    """Start the loop every day at `at`, never twice at once, for `hours` at most."""
+    """Start the loop every day at `at` until it is done, never twice at once, for `hours`.
+
+    Whatever keeps it from starting goes to the alerts, even if Python itself is gone.
+    """
     if not hours > 0:
-        raise InputError("the hours must be above 0, which `timeout` takes to mean no limit")
-    # The agent and the test commands are found through the PATH of whoever asks for the line.
-    folders = [folder for folder in os.get_exec_path() if Path(folder).is_absolute()]
-    path = os.pathsep.join(
-        folder for folder in dict.fromkeys(folders) if os.access(folder, os.X_OK)
-    )
-    variables = {"PATH": path}
-    if agent := os.environ.get("CODEX_BIN"):
-        variables["CODEX_BIN"] = str(Path(agent).absolute()) if os.sep in agent else agent
-    command = _loopr(["run", str(run_folder.resolve())], f"{hours:g}h", variables)
-    return _cron_line(f"{at.minute} {at.hour} * * *", run_folder, command)
+        raise InputError(_("the hours must be above 0, which `timeout` takes to mean no limit"))
+    command = _loopr(f"{hours:g}h", "schedule", "--now", str(run_folder.resolve()))
+    return _cron_line(f"{at.minute} {at.hour} * * *", run_folder, command, f" 2>>{ALERTS}")
 
 
 def write_units(units: Mapping[str, str], folder: Path) -> None:
     for name, text in units.items():
-        if (folder / name).exists() and (folder / name).read_bytes() != text.encode():
-            raise Refused(f"{folder / name} exists and differs; move it away to get a new one")
+        if (path := folder / name).exists() and path.read_bytes() != text.encode():
+            raise Refused(_("{path} exists and differs; move it away to get a new one", path=path))
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in units.items():
         write_atomically(folder / name, text)
 
 
 def _watch_command(root: Path, idle_minutes: float) -> list[str]:
-    arguments = ["watch", "--root", str(root.resolve()), "--idle-min", f"{idle_minutes:g}"]
-    return _loopr(arguments, WATCH_TIMEOUT, {})
+    options = ("--root", str(root.resolve()), "--idle-min", f"{idle_minutes:g}")
+    return _loopr(WATCH_TIMEOUT, "watch", *options)
 
 
-def _loopr(arguments: list[str], timeout: str, variables: Mapping[str, str]) -> list[str]:
-    """This installation's `loopr`, with the state folder that it uses now."""
-    variables = {**variables, "XDG_STATE_HOME": str(state_folder().parent)}
-    words = [
-        *["/usr/bin/env", *(f"{name}={value}" for name, value in variables.items())],
-        *["timeout", "-k", GRACE, timeout],
-        *[sys.executable, "-P", "-m", "loopr_lab", *arguments],
-    ]
-    for word in words:
-        if any(c < " " or "\ud800" <= c <= "\udfff" for c in word):
-            raise InputError(
-                f"a line break or other control character cannot be scheduled: {word!r}"
-            )
-    return words
+def _loopr(timeout: str, *arguments: str) -> list[str]:
+    return ["timeout", "-k", GRACE, timeout, sys.executable, "-P", "-m", "loopr_lab", *arguments]
 
 
-def _cron_line(when: str, subject: Path, command: list[str]) -> str:
-    lock = state_folder() / f"cron-{hashlib.sha256(bytes(subject.resolve())).hexdigest()[:8]}.lock"
+def _variables() -> list[str]:
+    """What a scheduler does not set, from the shell that asks. No secret is among them."""
+    variables = {"XDG_STATE_HOME": str(state_folder().parent)}
+    for name in PASSED_ON:
+        if value := os.environ.get(name):
+            variables[name] = str(Path(value).expanduser().absolute()) if os.sep in value else value
+    return [f"{name}={value}" for name, value in variables.items()]
+
+
+def _cron_line(when: str, subject: Path, command: list[str], errors: str = "") -> str:
+    """It runs in the state folder. A PATH that the line has no room for is saved there."""
+    folders = [folder for folder in dict.fromkeys(os.get_exec_path()) if folder.startswith(os.sep)]
+    path = os.pathsep.join(folder for folder in folders if os.access(folder, os.X_OK))
+    state, lock = _cron_words(str(state_folder())), f"cron-{_digest(subject.resolve())}.lock"
     # -o: a process that the job leaves behind does not keep the lock.
-    steps = [["mkdir", "-p", str(lock.parent)], ["flock", "-n", "-o", str(lock), *command]]
-    line = " && ".join(" ".join(map(_cron_word, step)) for step in steps) + " >/dev/null"
-    if len(line.encode()) > CRON_COMMAND_LIMIT:
-        raise InputError(
-            f"cron takes commands of up to {CRON_COMMAND_LIMIT} bytes, and this one has "
-            f"{len(line.encode())}; ask again with a shorter PATH or shorter folder names"
-        )
-    return f"{when} {line}"
+    job = _cron_words("flock", "-n", "-o", lock, *command)
+    saved = f"cron-{_digest(path)}.path"
+    for value in (_cron_words(path), f'"$(cat {saved})"'):
+        export = f"export PATH={value} {_cron_words(*_variables())}"
+        line = f"mkdir -p {state} && cd {state} && {export} && {job} >/dev/null{errors}"
+        if len(line.encode()) <= CRON_COMMAND_LIMIT:
+            if saved in value:
+                write_units({saved: path}, state_folder())
+            return f"{when} {line}"
+    message = _(
+        "cron takes commands of up to {limit} bytes, and this one has {size}; "
+        "move the run or the virtual environment to a folder with a shorter name",
+        limit=CRON_COMMAND_LIMIT,
+        size=len(line.encode()),
+    )
+    raise InputError(message)
+
+
+def _digest(name: str | Path) -> str:
+    return hashlib.sha256(os.fsencode(name)).hexdigest()[:8]
 
 
 def _systemd_word(word: str) -> str:
-    escaped = word.translate(str.maketrans({"\\": "\\\\", '"': '\\"', "%": "%%", "$": "$$"}))
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "%": "%%", "$": "$$"})
+    escaped = _schedulable(word).translate(escapes)
     return escaped if shlex.quote(word) == word else f'"{escaped}"'
 
 
-def _cron_word(word: str) -> str:
+def _cron_words(*words: str) -> str:
     """Quoted for sh, then for cron, which ends the command at a bare %."""
     # Crons disagree about two backslashes in a row, so empty quotes keep them apart.
-    return "\\%".join(shlex.quote(part).replace("\\", "\\''") for part in word.split("%"))
+    return " ".join(
+        "\\%".join(shlex.quote(part).replace("\\", "\\''") for part in word.split("%"))
+        for word in map(_schedulable, words)
+    )
+
+
+def _schedulable(word: str) -> str:
+    if any(c < " " or "\ud800" <= c <= "\udfff" for c in word):
+        raise InputError(
+            _("a line break or other control character cannot be scheduled: {word!r}", word=word)
+        )
+    return word

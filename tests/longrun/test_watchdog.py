@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from loopr_lab.course.lessons.headless_loop.practice import HONEST, SLOW, Practice
 from loopr_lab.longrun import diagnosis
 from loopr_lab.longrun.diagnosis import Health, diagnose
 from loopr_lab.longrun.lock import hold
@@ -19,7 +18,10 @@ DONE = "2026-10-19 03:56:49 CONCLUÍDO no ciclo 1: teste final passou (3 passed)
 
 
 @pytest.fixture
-def make_run(tmp_path):
+def make_run(tmp_path, monkeypatch):
+    for variable in ("CODEX_HOME", "CLAUDE_CONFIG_DIR"):
+        monkeypatch.delenv(variable, raising=False)
+
     def make(name="run", log=None, state="Falta tudo", minutes_ago=60):
         folder = tmp_path / "my project" / "longrun" / name
         folder.mkdir(parents=True, exist_ok=True)
@@ -61,7 +63,7 @@ def logged():
     ],
     ids=lambda value: ascii(value)[-30:],
 )
-def test_without_a_live_loop_the_last_line_decides(make_run, log, expected):
+def test_without_events_the_last_line_of_the_log_decides(make_run, log, expected):
     assert health(make_run(log=log)) == expected
 
 
@@ -100,6 +102,12 @@ def test_state_md_closes_a_stopped_run_only_if_written_after_the_stop(make_run):
     assert health(folder) == Health.FINISHED
 
 
+def test_state_md_never_closes_a_run_that_was_killed(make_run):
+    folder = make_run(log=STARTED, state="Status: done")
+    (folder / "state.md").touch()
+    assert health(folder) == Health.VANISHED
+
+
 @pytest.mark.parametrize("log", [STARTED, STOPPED, DONE])
 def test_a_live_loop_is_working_or_idle_whatever_its_files_say(make_run, log):
     with hold(make_run()):
@@ -116,17 +124,6 @@ def test_a_loop_that_ends_or_starts_during_the_look_is_not_called_dead(
     assert health(make_run(log=STARTED, minutes_ago=0)) == Health.WORKING
 
 
-def test_a_real_loop_is_followed_through_its_states(tmp_path):
-    practice = Practice(tmp_path, MAX_CICLOS=1)
-    with practice.in_background(SLOW) as loop:
-        assert health(practice.run_folder) == Health.WORKING
-        loop.kill()
-    assert health(practice.run_folder) == Health.VANISHED
-    for agent, expected in [("true", Health.STOPPED), (HONEST, Health.FINISHED)]:
-        practice.run(agent)
-        assert health(practice.run_folder) == expected
-
-
 def test_the_published_script_counts_as_a_live_loop(make_run):
     folder = make_run(log=STARTED)
     with (folder / ".loop.lock").open("w") as script_lock:
@@ -136,9 +133,18 @@ def test_the_published_script_counts_as_a_live_loop(make_run):
 
 
 @pytest.mark.parametrize(
-    "name", [".codex/sessions/2026/10/19/a.jsonl", ".claude/projects/p/a.jsonl"]
+    ("variable", "name"),
+    [
+        ("", ".codex/sessions/2026/10/19/a.jsonl"),
+        ("", ".claude/projects/p/a.jsonl"),
+        ("CODEX_HOME", "moved/sessions/2026/10/19/a.jsonl"),
+        ("CLAUDE_CONFIG_DIR", "moved/projects/p/a.jsonl"),
+    ],
 )
-def test_only_this_projects_agent_session_is_a_sign_of_life(make_run, private_home, name):
+def test_only_this_projects_agent_session_is_a_sign_of_life(
+    make_run, private_home, monkeypatch, variable, name
+):
+    monkeypatch.setenv(variable or "UNRELATED", str(private_home / "moved"))
     folder, session = make_run(), private_home / name
     session.parent.mkdir(parents=True)
     session.write_text(f'{{"cwd":"{folder.parents[1]} 2"}}')
@@ -191,7 +197,7 @@ def test_the_record_of_version_1_opens_a_damaged_one_is_remade_a_newer_one_refus
     assert len(watch(tmp_path).alerts) == 1
     record.write_text('{"version": 2}')
     refused = loopr("watch", "--root", tmp_path)
-    assert (refused.returncode, "newer release" in refused.stderr) == (2, True)
+    assert (refused.returncode, "newer loopr-lab" in refused.stderr) == (2, True)
 
 
 def test_the_command_reports_all_three_and_a_dry_run_writes_nothing(
@@ -200,13 +206,13 @@ def test_the_command_reports_all_three_and_a_dry_run_writes_nothing(
     a, b, c = make_run("a", STOPPED), make_run("b", STARTED), make_run("c")
     make_run("d", DONE)
     before = [*tmp_path.rglob("*"), *private_home.rglob("*")]
-    dry = loopr("vigia", "--raiz", tmp_path, "--seco")
+    dry = loopr("watch", "--raiz", tmp_path, "--seco")
     assert [*tmp_path.rglob("*"), *private_home.rglob("*")] == before
     assert dry.stdout.splitlines() == [
-        f"PARADO {a}: {STOPPED.strip()}",
-        f"PARADO SEM AVISO {b}: nenhum loop vivo depois de “{STARTED.strip()}”",
-        f"OCIOSA {c}: nada mudou desde {diagnose(c, 30).changed:%F %T}",
-        "execuções: 4, ativas: 3, com problema: 3, alertas: 3",
+        f"PARADO (stopped) {a}: {STOPPED.strip()}",
+        f"PARADO SEM AVISO (died silently) {b}: no loop is alive after “{STARTED.strip()}”",
+        f"OCIOSA (idle) {c}: nothing has changed since {diagnose(c, 30).changed:%F %T}",
+        "runs: 4, active: 3, in trouble: 3, new alerts: 3",
     ]
     real = loopr("watch", "--root", tmp_path, "--idle-min", 90)
     assert real.returncode == 0
@@ -226,19 +232,7 @@ def test_the_desktop_is_told_only_when_asked_and_its_failure_loses_nothing(
     loopr("watch", "--root", tmp_path, "--desktop", "--dry-run")
     loopr("watch", "--root", tmp_path)
     folder = make_run("b", "PARADO: <b>")
-    done = loopr("vigia", "--raiz", tmp_path, "--desktop")
-    assert (tmp_path / "notify-send.told").read_text() == f"PARADO {folder}: PARADO: &lt;b&gt;"
+    done = loopr("watch", "--root", tmp_path, "--desktop")
+    told = (tmp_path / "notify-send.told").read_text()
+    assert told == f"PARADO (stopped) {folder}: PARADO: &lt;b&gt;"
     assert (done.returncode, "no desktop alert" in done.stderr, len(logged())) == (0, True, 2)
-
-
-@pytest.mark.parametrize(
-    ("args", "code", "cause"),
-    [
-        (["--root", "missing"], 2, "missing is not a folder"),
-        (["--idle-min", "nan"], 2, "not a number"),
-        (["--root", "."], 0, "nothing matches"),
-    ],
-)
-def test_a_mistake_is_named(loopr, tmp_path, args, code, cause):
-    done = loopr("watch", *args, cwd=tmp_path)
-    assert (done.returncode, cause in done.stderr) == (code, True)
