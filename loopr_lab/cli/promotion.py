@@ -2,75 +2,87 @@
 
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 
 from loopr_lab.cli.call import Call
-from loopr_lab.promotion import Loop
-from loopr_lab.promotion.wording import Worded
+from loopr_lab.language import _
+from loopr_lab.promotion import Entry, Loop
+from loopr_lab.promotion.published import published_lines
+from loopr_lab.promotion.refusal import NotCleared
 
 
-def loop_command(command: Callable[[Call], Worded]) -> Callable[[Call], int]:
-    """Gives a command its LOOP argument, and words its result in the call's language."""
+def loop_command(command: Callable[[Call], object]) -> Callable[[Call], int]:
+    """Gives a command its LOOP argument, and prints its result."""
 
     @wraps(command)
     def run(call: Call) -> int:
-        call.add_argument("loop", metavar="LOOP", help="the loop folder")
-        print(command(call).text(call.language))
-        return 0
+        call.add_argument("loop", metavar="LOOP", help=_("the loop folder"))
+        try:
+            result = command(call)
+        except NotCleared as refusal:
+            result = refusal
+        lines = result.headline() if isinstance(result, Entry) else result
+        print((call.published and published_lines(result)) or lines)
+        return int(isinstance(result, NotCleared))
 
     return run
 
 
 @loop_command
-def init(call: Call) -> Worded:
-    call.add_argument("--v1", metavar="FILE", required=True, help="the prompt in use")
+def init(call: Call) -> object:
+    call.add_argument("--v1", metavar="FILE", required=True, help=_("the prompt in use"))
     call.add_argument(
-        "--candidate", "--candidata", metavar="FILE", required=True, help="the prompt to test"
+        "--candidate", "--candidata", metavar="FILE", required=True, help=_("the prompt to test")
     )
     args = call.parse()
     return Loop.init(args.loop, args.v1, args.candidate).history()[0]
 
 
 @loop_command
-def candidate(call: Call) -> Worded:
-    call.add_argument("file", metavar="FILE", help="the prompt to test next")
+def candidate(call: Call) -> object:
+    call.add_argument("file", metavar="FILE", help=_("the prompt to test next"))
     args = call.parse()
     return Loop(args.loop).candidate(args.file)
 
 
 @loop_command
-def card(call: Call) -> Worded:
-    call.add_argument(
-        "--hypothesis", "--hipotese", metavar="TEXT", required=True, help="what was changed"
-    )
-    call.add_argument("--tokens", metavar="N", type=int, help="what the cycle cost")
+def card(call: Call) -> object:
+    what = _("what was changed (default: the plan's hypothesis)")
+    call.add_argument("--hypothesis", "--hipotese", metavar="TEXT", help=what)
+    call.add_argument("--tokens", metavar="N", type=int, help=_("what the cycle cost"))
     args = call.parse()
     return Loop(args.loop).card(args.hypothesis, args.tokens)
 
 
 @loop_command
-def decide(call: Call) -> Worded:
-    call.add_argument(
-        "decision",
-        metavar="DECISION",
-        help="approved, rejected or wait (aprovado, rejeitado or esperar)",
-    )
-    call.add_argument("--by", "--por", metavar="NAME", required=True, help="who decided")
+def decide(call: Call) -> object:
+    choices = _("approved, rejected or wait (aprovado, rejeitado or esperar)")
+    call.add_argument("decision", metavar="DECISION", help=choices)
+    call.add_argument("--by", "--por", metavar="NAME", required=True, help=_("who decided"))
     args = call.parse()
     return Loop(args.loop).decide(args.decision, by=args.by)
 
 
 @loop_command
-def promote(call: Call) -> Worded:
+def promote(call: Call) -> object:
     return Loop(call.parse().loop).promote()
 
 
 @loop_command
-def rollback(call: Call) -> Worded:
-    call.add_argument("--reason", "--motivo", metavar="TEXT", required=True, help="for the ledger")
+def rollback(call: Call) -> object:
+    why = _("why, for the ledger")
+    call.add_argument("--reason", "--motivo", metavar="TEXT", required=True, help=why)
     args = call.parse()
     return Loop(args.loop).rollback(args.reason)
 
 
-@loop_command
-def status(call: Call) -> Worded:
-    return Loop(call.parse().loop).status()
+def status(call: Call) -> int:
+    call.add_argument("folder", metavar="FOLDER", help=_("a loop folder or a run folder"))
+    folder = call.parse().folder
+    if Path(folder, "loop.env").is_file():
+        from loopr_lab.longrun.summary import summarize  # a loop folder needs none of longrun
+
+        print(summarize(Path(folder)))
+    else:
+        print(Loop(folder).status())
+    return 0

@@ -6,15 +6,17 @@ from loopr_lab.promotion.entries import (
     Decided,
     Decision,
     Entry,
+    HeldBack,
     Judged,
     Promoted,
     RolledBack,
     Started,
+    advises_rollback,
 )
 from loopr_lab.promotion.experiment import Experiment
 from loopr_lab.promotion.loop import Loop
-from loopr_lab.promotion.status import Status
-from loopr_lab.promotion.wording import Refusal
+from loopr_lab.promotion.refusal import Refusal
+from loopr_lab.promotion.status import History, Status
 
 __all__ = [
     "CandidateSet",
@@ -23,6 +25,8 @@ __all__ = [
     "Decision",
     "Entry",
     "Experiment",
+    "HeldBack",
+    "History",
     "Judged",
     "Loop",
     "Promoted",
@@ -30,4 +34,5 @@ __all__ = [
     "RolledBack",
     "Started",
     "Status",
+    "advises_rollback",
 ]

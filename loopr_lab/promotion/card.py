@@ -1,66 +1,122 @@
 """The five lines that a person reads before deciding."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Self
 
 from loopr_lab.errors import InputError
-from loopr_lab.language import Language
-from loopr_lab.promotion.wording import Worded, say
-from loopr_lab.verdict.result import Verdict
-from loopr_lab.verdict.wording import count_text, guard_status, value_text
+from loopr_lab.language import Printable, _, ngettext, one_line
+from loopr_lab.promotion.experiment import Experiment, Loss, count_candidates, losses_of
+from loopr_lab.verdict import Verdict, card_html, phrases
+from loopr_lab.verdict.card_html import Row
 
 
 @dataclass(frozen=True)
-class Card(Worded):
-    """`Card(verdict, hypothesis)` needs no loop. `Loop.card` adds the looks and amendments."""
+class Card(Printable):
+    """`Card(verdict, hypothesis)` needs no loop. `Loop.card` adds what the ledger knows."""
 
     verdict: Verdict
     hypothesis: str
     tokens: int | None = None
-    looks: int = 1
     amendments: tuple[str, ...] = ()
+    losses: tuple[Loss, ...] = ()  # the candidate's, before this verdict
+    candidates: int = 0  # that the same eval cases have served
+    planned: str | None = None  # the plan's hypothesis
 
     def __post_init__(self) -> None:
         if not self.hypothesis.strip():
-            raise InputError("the card needs a hypothesis: what was changed, in a few words")
+            raise InputError(_("the card needs a hypothesis: give --hypothesis, or write a plan"))
         if self.tokens is not None and self.tokens < 0:
-            raise InputError(f"the tokens must be 0 or more, not {self.tokens}")
+            raise InputError(_("the tokens must be 0 or more, not {n}", n=self.tokens))
 
-    def text(self, language: Language) -> str:
+    @classmethod
+    def of(
+        cls,
+        tested: Experiment,
+        experiments: Collection[Experiment],
+        hypothesis: str | None = None,
+        tokens: int | None = None,
+    ) -> Self:
+        latest = tested.latest
+        losses = losses_of(latest.candidate, experiments)
+        return cls(
+            latest.verdict,
+            (latest.hypothesis or "") if hypothesis is None else hypothesis,
+            tokens,
+            tested.amendments,
+            tuple(loss for loss in losses if loss.judged is not latest),
+            count_candidates(latest, experiments),
+            latest.hypothesis,
+        )
+
+    @property
+    def looks(self) -> int:
+        return self.verdict.look
+
+    def __str__(self) -> str:
+        guards = " · ".join(map(phrases.guard_phrase, self.verdict.guards)) or _("none")
+        verdict = _("VERDICT: {outcome}", outcome=self.verdict.outcome)
+        cautions = [verdict, *phrases.notes(self.verdict), *self._cautions()]
         lines = (
-            say(language, "hypothesis", hypothesis=self.hypothesis.strip()),
-            self._result(language),
-            self._guards(language),
-            self._cost(language),
-            say(language, "choices"),
+            _('CYCLE — hypothesis: "{text}"', text=self.hypothesis.strip()),
+            _("Result:      {text}", text=_noted(phrases.metric_phrase(self.verdict), cautions)),
+            _("Guardrails:  {text}", text=_noted(guards, self._earlier_losses())),
+            _("Cost:        {text}", text=self._cost()),
+            _("Decision:    {text}", text=_("approve / reject / wait for more data")),
         )
-        return "\n".join(lines)
+        return "\n".join(map(one_line, lines))
 
-    def _result(self, language: Language) -> str:
-        verdict, a, b = self.verdict, self.verdict.metric.a, self.verdict.metric.b
-        line = say(
-            language,
-            "result",
-            column=verdict.rules.metric.column,
-            a=value_text(a),
-            b=value_text(b),
-            n_a=count_text(a),
-            n_b=count_text(b),
-            z=verdict.z,
-            p=verdict.p,
-            outcome=verdict.outcome,
+    def html(self) -> str:
+        rows = [
+            Row(_("Hypothesis"), self.hypothesis.strip()),
+            *card_html.verdict_rows(self.verdict),
+            *(Row(_("Earlier"), loss, tone="bad") for loss in self._earlier_losses()),
+            *(Row(_("Note"), caution, tone="wait") for caution in self._cautions()),
+            Row(_("Cost"), self._cost()),
+            Row(_("Your decision"), _("approve / reject / wait for more data")),
+        ]
+        outcome = self.verdict.outcome
+        return card_html.frame(
+            phrases.headline(self.verdict), outcome, rows, card_html.TONES[outcome]
         )
-        if self.looks > 1:
-            line += say(language, "looks", looks=self.looks)
-        if self.amendments:
-            line += say(language, "amended", reasons="; ".join(self.amendments))
-        return line
 
-    def _guards(self, language: Language) -> str:
-        each = (f"{g.rule.column} {say(language, guard_status(g))}" for g in self.verdict.guards)
-        return say(language, "guards", guards=" · ".join(each) or say(language, "no guards"))
+    def _repr_mimebundle_(self, **_options: object) -> dict[str, str]:
+        return {"text/plain": str(self), "text/html": self.html()}
 
-    def _cost(self, language: Language) -> str:
+    def _cautions(self) -> list[str]:
+        cautions = [_("AMENDED: {reason}", reason=reason) for reason in self.amendments]
+        if self.planned and self.planned != self.hypothesis.strip():
+            cautions.append(_('the plan\'s hypothesis was "{text}"', text=self.planned))
+        if self.candidates:
+            served = ngettext(
+                "these cases have served {n} candidate",
+                "these cases have served {n} candidates",
+                self.candidates,
+            )
+            cautions.append(served)
+        return cautions
+
+    def _earlier_losses(self) -> list[str]:
+        """One sentence for each experiment and guardrail, with the counts of its last failure."""
+        grouped: dict[tuple[str, str], list[Loss]] = {}
+        for loss in self.losses:
+            grouped.setdefault((loss.judged.experiment, loss.guard.rule.column), []).append(loss)
+        return [
+            ngettext(
+                "this candidate failed a guardrail in {name}: {guard}",
+                "this candidate failed a guardrail {n} times in {name}, last with {guard}",
+                len(losses),
+                name=name,
+                guard=phrases.guard_phrase(losses[-1].guard),
+            )
+            for (name, _column), losses in grouped.items()
+        ]
+
+    def _cost(self) -> str:
         if self.tokens is None:
-            return say(language, "no cost")
-        grouped = f"{self.tokens:,}".replace(",", say(language, "thousands"))
-        return say(language, "cost", tokens=grouped)
+            return _("not given")
+        return _("{tokens:,} tokens this cycle (taken from the quota)", tokens=self.tokens)
+
+
+def _noted(text: str, notes: list[str]) -> str:
+    return "  ".join([text, *(f"[{note}]" for note in notes)])

@@ -1,25 +1,33 @@
-"""The things that can happen to a loop. A `digest` is the SHA-256 of a prompt's bytes."""
+"""The things that can happen to a loop. A `digest` is the SHA-256 of a file's bytes."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 from loopr_lab.errors import InputError
-from loopr_lab.language import Language
-from loopr_lab.promotion.wording import Worded, say
-from loopr_lab.verdict.record import from_dict
-from loopr_lab.verdict.result import Outcome, Verdict
+from loopr_lab.language import N_, Printable, _, one_line
+from loopr_lab.verdict import Outcome, Verdict, card_html
+from loopr_lab.verdict.serialize import from_dict
 
 Decision = Literal["approved", "rejected", "wait"]
+DECISION_WORDS = {"approved": N_("approved"), "rejected": N_("rejected"), "wait": N_("wait")}
 
 
 @dataclass(frozen=True)
-class Entry(Worded):
+class Entry(Printable, ABC):
     """One line of the ledger. `when` is an ISO time in UTC."""
 
     event: ClassVar[str]
     when: str = field(default_factory=lambda: f"{datetime.now(UTC):%FT%TZ}", kw_only=True)
+
+    @abstractmethod
+    def headline(self) -> str:
+        """What happened, with none of the text that a person typed."""
+
+    def __str__(self) -> str:
+        return self.headline()
 
 
 @dataclass(frozen=True)
@@ -29,8 +37,8 @@ class Started(Entry):
     digest: str
     candidate: str
 
-    def text(self, language: Language) -> str:
-        return say(language, "started", version=self.version)
+    def headline(self) -> str:
+        return _("loop started: versoes/atual → {version}", version=self.version)
 
 
 @dataclass(frozen=True)
@@ -38,15 +46,14 @@ class CandidateSet(Entry):
     event = "candidate"
     candidate: str
 
-    def text(self, language: Language) -> str:
-        return say(language, "candidate set", digest=self.candidate)
+    def headline(self) -> str:
+        return _("candidate set: {digest}", digest=self.candidate[:12])
 
 
 @dataclass(frozen=True)
-class Judged(Entry):
+class VerdictEntry(Entry):
     """A verdict on the bytes `candidate` against the version `base`, over `start` to `end`."""
 
-    event = "verdict"
     experiment: str
     start: str
     end: str
@@ -61,20 +68,67 @@ class Judged(Entry):
         return self.verdict.outcome
 
     @property
-    def seen(self) -> tuple[str, str]:
-        """The first and last day of its rows, which may fill only part of the window."""
-        return self.facts["first_day"] or self.start, self.facts["last_day"] or self.end
+    def is_full(self) -> bool:
+        return self.outcome is not Outcome.AMOSTRA_INSUFICIENTE
 
     @cached_property
     def verdict(self) -> Verdict:
         # Built on demand: a long ledger holds thousands, and most commands need one.
         try:
             return from_dict(self.facts)
-        except (LookupError, TypeError, ValueError) as error:
-            raise InputError(f"the ledger's verdict of {self.when} is damaged: {error}") from None
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            damage = _("the ledger's verdict of {when} is damaged: {cause}")
+            raise InputError(damage.format(when=self.when, cause=error)) from None
 
-    def text(self, language: Language) -> str:
-        return say(language, "judged", experiment=self.experiment, outcome=self.outcome)
+
+@dataclass(frozen=True)
+class Judged(VerdictEntry):
+    """A verdict on the candidate. `plan` is the digest of the plan that it was held to."""
+
+    event = "verdict"
+    plan: str | None = None
+    hypothesis: str | None = None
+
+    def headline(self) -> str:
+        return _("verdict recorded: {name} {outcome}", name=self.experiment, outcome=self.outcome)
+
+
+def advises_rollback(holdback: Verdict) -> bool:
+    """Whether, at a full sample, B is significantly worse or is past a guardrail's tolerance."""
+    is_full = holdback.outcome is not Outcome.AMOSTRA_INSUFICIENTE
+    return is_full and (holdback.b_is_worse or any(guard.breached for guard in holdback.guards))
+
+
+@dataclass(frozen=True)
+class HeldBack(VerdictEntry):
+    """A verdict on the promoted `version`, as B, against the version before it, as A."""
+
+    event = "holdback"
+    version: str
+
+    @property
+    def advises_rollback(self) -> bool:
+        return advises_rollback(self.verdict)
+
+    def headline(self) -> str:
+        if self.advises_rollback:
+            advice = _("HOLDBACK: {new} does worse than {old}; a rollback is advised")
+        elif not self.is_full:
+            advice = _("HOLDBACK: too few rows yet to compare {new} with {old}")
+        elif self.outcome is Outcome.B_GANHOU:
+            advice = _("HOLDBACK: {new} still beats {old}; keep it")
+        else:
+            advice = _("HOLDBACK: {new} is neither clearly better nor worse than {old}; you decide")
+        return advice.format(new=self.version, old=self.base)
+
+    def html(self) -> str:
+        arms = _("A is {old}, and B is {new}", old=self.base, new=self.version)
+        kept = "good" if self.outcome is Outcome.B_GANHOU else "wait"
+        tone = "bad" if self.advises_rollback else kept
+        return card_html.frame(self.headline(), arms, card_html.verdict_rows(self.verdict), tone)
+
+    def _repr_mimebundle_(self, **_options: object) -> dict[str, str]:
+        return {"text/plain": f"{self.verdict}\n{self}", "text/html": self.html()}
 
 
 @dataclass(frozen=True)
@@ -86,8 +140,11 @@ class Decided(Entry):
     decision: Decision
     by: str
 
-    def text(self, language: Language) -> str:
-        return say(language, "decided", decision=say(language, self.decision))
+    def headline(self) -> str:
+        return _("decision recorded: {decision}", decision=_(DECISION_WORDS[self.decision]))
+
+    def __str__(self) -> str:
+        return _("{headline} (by {name})", headline=self.headline(), name=one_line(self.by))
 
 
 @dataclass(frozen=True)
@@ -97,18 +154,33 @@ class Promoted(Entry):
     version: str
     digest: str
 
-    def text(self, language: Language) -> str:
-        return say(language, "promoted", version=self.version)
+    def headline(self) -> str:
+        return _("PROMOTED: versoes/atual → {version}", version=self.version)
 
 
 @dataclass(frozen=True)
 class RolledBack(Entry):
-    """The loop left the version `left` and went back to `version`."""
+    """The loop left the version `left` and went back to `version`.
+
+    `edit` is the digest of what `version` held, if someone had edited it since it was judged.
+    """
 
     event = "rollback"
     left: str
     version: str
     reason: str
+    edit: str | None = None
 
-    def text(self, language: Language) -> str:
-        return say(language, "rolled back", version=self.version, left=self.left)
+    def headline(self) -> str:
+        line = _("ROLLBACK: versoes/atual → {version} (the {left} folder is still there)")
+        if self.edit:
+            line = _(
+                "ROLLBACK: versoes/atual → {version} (the {left} folder is still there). "
+                "{version} had been edited since it was judged: its judged text is restored, "
+                "and the edit is kept as memoria/prompts/{edit:.12}.md"
+            )
+        return line.format(version=self.version, left=self.left, edit=self.edit)
+
+    def __str__(self) -> str:
+        reason = one_line(self.reason)
+        return _("{headline}. Reason: {reason}", headline=self.headline(), reason=reason)

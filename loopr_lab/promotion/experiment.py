@@ -1,16 +1,11 @@
-"""What makes verdicts one experiment, and what a later verdict may not change."""
+"""An experiment, and what the experiments so far mean for the next verdict."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
-from datetime import date
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from loopr_lab.promotion.entries import Decided, Judged
-from loopr_lab.promotion.wording import Refusal
-from loopr_lab.verdict.flags import RULE_FLAGS
-from loopr_lab.verdict.result import Outcome, Verdict
-from loopr_lab.verdict.rules import spelled
-
-UNDATED = date.min.isoformat()
+from loopr_lab.promotion.entries import Decided, Judged, VerdictEntry
+from loopr_lab.verdict import GuardResult, Outcome
 
 
 @dataclass
@@ -36,71 +31,69 @@ class Experiment:
         return self.decision is not None and self.decision.decision == "approved"
 
     @property
+    def cleared(self) -> bool:
+        """The two keys of a promotion."""
+        return self.won and self.approved
+
+    @property
     def amendments(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(v.amendment for v in self.verdicts if v.amendment))
 
     @property
-    def looks(self) -> int:
-        """Verdicts on a full sample. The same counts seen again are no new chance to win."""
-        short = Outcome.AMOSTRA_INSUFICIENTE
-        full = (v.facts for v in self.verdicts if v.facts["outcome"] != short)
-        return len({tuple(map(str, facts["counts"].values())) for facts in full})
-
-    def has_counted(self, days: tuple[str, str]) -> bool:
-        """Whether any of its verdicts counted rows from these days."""
-        return any(_overlap(v.seen, days) for v in self.verdicts if any(v.facts["rows"]))
-
-
-def window_of(verdict: Verdict) -> tuple[str, str]:
-    """The days as declared, else as seen. Undated rows may be of any day up to today."""
-    start = verdict.rules.start or verdict.tally.first_day or date.min
-    end = verdict.rules.end or verdict.tally.last_day or max(start, date.today())
-    return start.isoformat(), end.isoformat()
+    def failed_guards(self) -> tuple[str, ...]:
+        """The guardrails that have failed at a full sample, since the last amendment."""
+        failed: list[str] = []
+        for judged in self.verdicts:
+            if judged.amendment:
+                failed.clear()
+            if judged.is_full:
+                failed += [guard.rule.column for guard in judged.verdict.guards if guard.breached]
+        return tuple(dict.fromkeys(failed))
 
 
-def place(new: Judged, experiments: Collection[Experiment], active: Collection[str]) -> Judged:
-    """`new` in the active experiment that it continues, if any. Unamended, it keeps the rules."""
-    continuable = [e for e in experiments if e.name in active and _continues(new, e)]
-    own = max(reversed(continuable), key=lambda e: e.latest.start == new.start, default=None)
-    if not new.amendment:
-        if own and (changes := ", ".join(_changes(own.latest, new))):
-            raise Refusal("rules fixed", experiment=own.name, changes=changes)
-        for other in experiments:
-            # Rows that `own` shares with another already were shared by an amendment.
-            settled = own and (other is own or other.has_counted(own.latest.seen))
-            if other.has_counted(new.seen) and not settled:
-                undated = UNDATED in (new.start, other.latest.start)
-                raise Refusal("rows undated" if undated else "rows taken", experiment=other.name)
-    return replace(new, experiment=own.name) if own else new
+class Loss(NamedTuple):
+    """A guardrail that a candidate broke."""
+
+    judged: Judged
+    guard: GuardResult
 
 
-def _continues(new: Judged, experiment: Experiment) -> bool:
-    """The same two prompts, on an overlapping window."""
-    old, window = experiment.latest, (new.start, new.end)
-    same = (old.candidate, old.base_digest) == (new.candidate, new.base_digest)
-    return same and (_overlap((old.start, old.end), window) or experiment.has_counted(window))
+def losses_of(candidate: str, experiments: Iterable[Experiment]) -> Iterator[Loss]:
+    """Each breach at a full sample, and each one that a test was stopped early on."""
+    for experiment in experiments:
+        for judged in experiment.verdicts:
+            if judged.candidate == candidate and (judged.is_full or judged is experiment.latest):
+                yield from (Loss(judged, g) for g in judged.verdict.guards if g.breached)
 
 
-def _overlap(one: tuple[str, str], other: tuple[str, str]) -> bool:
-    return one[0] <= other[1] and other[0] <= one[1]
+def count_looks(new: Judged, experiments: Iterable[Experiment]) -> int:
+    """The chances that these two prompts have had to show a gain by luck, `new` included.
+
+    A fresh window is one more chance, unless it follows a window that already showed the gain.
+    """
+    looks = [new]
+    for experiment in experiments:
+        if same_prompts(experiment.latest, new) and (
+            experiment.name == new.experiment or not experiment.latest.verdict.significant
+        ):
+            looks += experiment.verdicts
+    metric_counts = {(v.experiment, counts_of(v)[0]) for v in looks if v.is_full}
+    return len(metric_counts)
 
 
-def _changes(old: Judged, new: Judged) -> Iterator[str]:
-    """Everything that differs, other than more days and more rows."""
-    before, after = _fixed(old), _fixed(new)
-    for name in before:
-        if before[name] != after[name]:
-            yield f"{name} ({before[name]} → {after[name]})"
-    rows_before, rows_after = old.verdict.tally.rows, new.verdict.tally.rows
-    if new.verdict.rules.end and new.end < old.end:
-        yield f"--to ({old.end} → {new.end})"
-    elif any(now < then for now, then in zip(rows_after, rows_before, strict=True)):
-        yield f"N ({rows_before} → {rows_after})"
+def count_candidates(new: Judged, experiments: Iterable[Experiment]) -> int:
+    """How many candidates were tried on the same eval cases. 0 if the test is not paired."""
+    if not (cases := new.verdict.tally.cases):
+        return 0
+    tried = (judged for experiment in experiments for judged in experiment.verdicts)
+    return len({judged.candidate for judged in tried if judged.verdict.tally.cases == cases})
 
 
-def _fixed(judged: Judged) -> dict[str, str]:
-    """Every rule but the end day, by its flag."""
-    rules = judged.verdict.rules
-    start = "undated" if judged.start == UNDATED else judged.start
-    values = vars(rules) | {"start": start, "a": rules.a or "A", "b": rules.b or "B"}
-    return {flag: spelled(values[name]) for name, flag in RULE_FLAGS.items() if name != "end"}
+def same_prompts(one: Judged, other: Judged) -> bool:
+    return (one.candidate, one.base_digest) == (other.candidate, other.base_digest)
+
+
+def counts_of(entry: VerdictEntry) -> list[str]:
+    """Each column's counts, the metric's first, rounded so that the order of a sum is no matter."""
+    columns = (entry.verdict.tally.columns[name] for name in entry.verdict.rules.columns)
+    return [f"{c.a.total:.9g}/{c.a.n} {c.b.total:.9g}/{c.b.n}" for c in columns]

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from textwrap import indent
 from typing import TypeVar
 
 from filelock import FileLock
@@ -16,15 +17,31 @@ from filelock import FileLock
 from loopr_lab.errors import InputError
 from loopr_lab.files import write_atomically
 from loopr_lab.git import SELF_CONTAINED, Git, GitError
+from loopr_lab.language import _
 from loopr_lab.promotion import ledger
-from loopr_lab.promotion.entries import CandidateSet, Entry, Promoted, RolledBack, Started
+from loopr_lab.promotion.entries import (
+    DECISION_WORDS,
+    CandidateSet,
+    Entry,
+    Promoted,
+    RolledBack,
+    Started,
+)
 from loopr_lab.promotion.state import State
 
 PROMPT = "executor.prompt.md"
 CANDIDATE = "candidata-vB"
 LEDGER = "memoria/ledger.md"
 KEPT = "memoria/prompts"
-DERIVED = ("versoes", "veredito.md", "decisao.md")
+NOTES = ("veredito.md", "decisao.md")
+# Only the loop's own files are committed. Whatever else lies in its folders may be a secret.
+COMMITTED = (
+    *NOTES,
+    LEDGER,
+    "versoes/atual",
+    f":(glob)versoes/*/{PROMPT}",
+    f":(glob){KEPT}/{'[0-9a-f]' * 12}.md",
+)
 GIT_LOCK_PATIENCE = 1.0  # seconds
 TRUSTED = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "safe.directory", "GIT_CONFIG_VALUE_0": "*"}
 
@@ -56,26 +73,21 @@ class Folder:
         return self.link.resolve() == (self.versions / version).resolve()
 
     def keep(self, content: bytes) -> str:
-        """Store a prompt for good, under its digest."""
+        """Store a prompt or a plan for good, under its digest."""
         digest = digest_of(content)
-        _write(self._kept(digest), content)
+        _write(self.root / KEPT / f"{digest[:12]}.md", content)
         return digest
 
-    def _kept(self, digest: str) -> Path:
-        return self.root / KEPT / f"{digest[:12]}.md"
+    def kept(self, digest: str) -> bytes:
+        path = self.root / KEPT / f"{digest[:12]}.md"
+        if not path.is_file() or digest_of(content := path.read_bytes()) != digest:
+            raise InputError(_("{path} was edited or removed; restore it", path=path))
+        return content
 
     def read(self) -> State:
-        state = State()
-        for entry in ledger.read(self.ledger):
-            try:
-                state.add(entry)
-            except (LookupError, TypeError, ValueError):
-                raise InputError(
-                    f"the {entry.event} of {entry.when} in {self.ledger} does not follow from "
-                    "the lines before it; restore them"
-                ) from None
+        state = State.after(list(ledger.read(self.ledger)))
         if not state.lineage:
-            raise InputError(f"{self.ledger} has lost its init line; restore it")
+            raise InputError(_("{path} has lost its init line; restore it", path=self.ledger))
         return state
 
     @contextmanager
@@ -103,41 +115,38 @@ class Folder:
 
     def _carry_out(self, state: State) -> None:
         """Bring the folder into line with the last entry. Doing it twice is harmless."""
-        for name, text in _notes(state).items():
+        for name, text in zip(NOTES, _notes(state), strict=True):
             _write(self.root / name, text.encode())
         match entry := state.entries[-1]:
             case Started():
-                self._replace_candidate(entry.candidate)
-                self._publish(state, "iniciar")
+                self._replace(CANDIDATE, entry.candidate)
+                self._publish(state, entry.digest, "iniciar")
             case CandidateSet():
-                self._replace_candidate(entry.candidate)
+                self._replace(CANDIDATE, entry.candidate)
             case Promoted():
-                self._replace_candidate(None)
-                self._publish(state, f"promote {entry.version}")
+                self._replace(CANDIDATE, None)
+                with suppress(OSError):  # other files there are the user's, and stay
+                    self.prompt(CANDIDATE).parent.rmdir()
+                self._publish(state, entry.digest, f"promote {entry.version}")
             case RolledBack():
-                self._publish(state, f"rollback {entry.left} → {entry.version}")
+                subject = f"rollback {entry.left} → {entry.version}"
+                self._publish(state, state.beaten_by(entry.left), subject)
 
-    def _replace_candidate(self, digest: str | None) -> None:
-        path = self.prompt(CANDIDATE)
+    def _replace(self, version: str, digest: str | None) -> None:
+        """Make the version's prompt the kept one of that digest, or remove it."""
+        if self.digest(version) == digest:
+            return
+        path = self.prompt(version)
         if path.is_file():
             self.keep(path.read_bytes())  # it may have been edited in place
-        path.unlink(missing_ok=True)
         if digest:
-            self._restore(path, digest)
+            _write(path, self.kept(digest))
         else:
-            with suppress(OSError):  # other files there are the user's, and stay
-                path.parent.rmdir()
+            path.unlink()
 
-    def _restore(self, path: Path, digest: str) -> None:
-        content = self._kept(digest).read_bytes()
-        if digest_of(content) != digest:
-            raise InputError(f"{self._kept(digest)} was edited; restore it")
-        _write(path, content)
-
-    def _publish(self, state: State, subject: str) -> None:
+    def _publish(self, state: State, digest: str, subject: str) -> None:
         """Point the link at the current version, in one step, and commit."""
-        if not self.prompt(state.current).exists():
-            self._restore(self.prompt(state.current), state.digests[state.current])
+        self._replace(state.current, digest)
         draft = self._scratch / "atual"
         draft.unlink(missing_ok=True)
         draft.symlink_to(state.current)
@@ -145,10 +154,11 @@ class Folder:
         try:
             self._commit(f"loop-r: {subject}")
         except GitError as error:
-            raise GitError(
-                f"versoes/atual → {state.current} is done, and the next command will try "
-                f"its commit again: {error}"
-            ) from None
+            delay = _(
+                "versoes/atual → {version} is done, and the next command will try "
+                "its commit again: {cause}"
+            )
+            raise GitError(delay.format(version=state.current, cause=error)) from None
 
     def _commit(self, message: str) -> None:
         # Its own repository, so never one around it.
@@ -156,10 +166,9 @@ class Folder:
         # Of the user's settings, one counts: whether to trust a folder that has another owner.
         is_trusted = Git(self.root).attempt("rev-parse").returncode == 0
         git = Git(self.root, SELF_CONTAINED | (TRUSTED if is_trusted else {}))
-        paths = (*DERIVED, LEDGER, KEPT, ":(exclude,glob)**/.*")  # no drafts left by a kill
-        git("add", "--all", "--force", "--", *paths)
+        git("add", "--all", "--force", "--", *COMMITTED)
         if git("diff", "--cached", "--name-only", "--", LEDGER):
-            git("commit", "--no-gpg-sign", "--message", message, "--", *paths)
+            git("commit", "--no-gpg-sign", "--message", message, "--", *COMMITTED)
 
     def _clear_git_locks(self) -> None:
         """A killed git leaves its lock files. One that outlived its caller soon removes them."""
@@ -176,18 +185,21 @@ def _write(path: Path, content: bytes) -> None:
         write_atomically(path, content)
 
 
-def _notes(state: State) -> dict[str, str]:
+def _notes(state: State) -> tuple[str, str]:
     """The last verdict and the decision on it, for people to read. No command reads them."""
-    footer = f"\nA copy of what {LEDGER} holds. Editing it changes nothing.\n"
-    verdict = decision = "None yet.\n"
+    verdict = decision = _("None yet.")
     if experiment := state.last:
-        verdict = f"{experiment.name}\n\n" + "".join(
-            f"    {line}\n" for line in str(experiment.latest.verdict).splitlines()
-        )
+        verdict = f"{experiment.name}\n\n{indent(str(experiment.latest.verdict), '    ')}"
         if decided := experiment.decision:
-            by = ledger.code_span(decided.by)
-            decision = f"{experiment.name}: {decided.decision} by {by} at {decided.when}\n"
-    return {
-        "veredito.md": f"# Verdict\n\n{verdict}{footer}",
-        "decisao.md": f"# Decision\n\n{decision}{footer}",
-    }
+            decision = _(
+                "{name}: {decision} by {person} at {when}",
+                name=experiment.name,
+                decision=_(DECISION_WORDS[decided.decision]),
+                person=ledger.code_span(decided.by),
+                when=decided.when,
+            )
+    footer = _("A copy of what {ledger} holds. Editing it changes nothing.", ledger=LEDGER)
+    return (
+        f"# {_('Verdict')}\n\n{verdict}\n\n{footer}\n",
+        f"# {_('Decision')}\n\n{decision}\n\n{footer}\n",
+    )

@@ -4,20 +4,31 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import fields
+from datetime import date
 from pathlib import Path
 
 from loopr_lab.errors import InputError
-from loopr_lab.files import write_atomically
+from loopr_lab.files import require_known_format, write_atomically
+from loopr_lab.language import _, speaking
+from loopr_lab.promotion import entries
 from loopr_lab.promotion.entries import Entry
 
-FORMAT = 1
-HEADER = f"""# Loop ledger, format {FORMAT}
-
-| When | Event | Result | Record |
-|---|---|---|---|
-"""
-EVENTS = {kind.event: kind for kind in Entry.__subclasses__()}
+FORMAT = 2
+TITLE = f"# Loop ledger, format {FORMAT}"
+HEADER = f"{TITLE}\n\n| When | Event | Result | Record |\n|---|---|---|---|\n"
+ANY_TITLE = r"# Loop ledger, format (\d{1,9})"
 TABLE_HEAD = re.compile(r"\|\s*(When\b|:?-)")
+KINDS = (*Entry.__subclasses__(), *entries.VerdictEntry.__subclasses__())
+EVENTS = {kind.event: kind for kind in KINDS if kind is not entries.VerdictEntry}
+
+# What each text field must look like, since people edit ledgers. The rest hold any text.
+FORMS = {
+    "experiment": r"E\d+",
+    "decision": "|".join(entries.DECISION_WORDS),
+    **dict.fromkeys(("start", "end"), r"\d{4}-\d\d-\d\d"),
+    **dict.fromkeys(("version", "base", "left"), r"v\d{1,9}"),
+    **dict.fromkeys(("digest", "base_digest", "candidate", "plan", "edit"), "[0-9a-f]{64}"),
+}
 
 
 def read(path: Path) -> Iterator[Entry]:
@@ -25,29 +36,43 @@ def read(path: Path) -> Iterator[Entry]:
     try:
         title, *lines = path.read_text(encoding="utf-8-sig").split("\n")
     except UnicodeDecodeError:
-        raise InputError(f"{path} is no longer UTF-8; save it as UTF-8") from None
-    if not (found := re.match(r"# Loop ledger, format (\d+)", title)):
-        raise InputError(f"{path} is not a ledger that loopr wrote")
-    if int(found[1]) > FORMAT:
-        raise InputError(f"{path} has format {found[1]}; upgrade loopr-lab to open it")
+        raise InputError(_("{path} is no longer UTF-8; save it as UTF-8", path=path)) from None
+    if not (found := re.match(ANY_TITLE, title)):
+        raise InputError(_("{path} is not a ledger that loopr wrote", path=path))
+    require_known_format(path, int(found[1]), FORMAT)
     for number, line in enumerate(map(str.strip, lines), start=2):
         if line.startswith("|") and not TABLE_HEAD.match(line):
             try:
-                _, when, event, _, record, _ = line.split("|")
-                yield EVENTS[event.strip()](**json.loads(record.strip(" `")), when=when.strip())
-            except (KeyError, TypeError, ValueError):
-                raise InputError(f"line {number} of {path} is damaged; restore it") from None
+                yield _entry(line)
+            except (KeyError, TypeError, ValueError, RecursionError) as error:
+                damage = _("line {number} of {path} is damaged ({cause}); restore it")
+                raise InputError(damage.format(number=number, path=path, cause=error)) from None
+
+
+def _entry(line: str) -> Entry:
+    when, event, _result, record = map(str.strip, line.strip("|").split("|"))
+    date.fromisoformat(when[:10])
+    entry = EVENTS[event](**json.loads(record.strip("`")), when=when)
+    for field in fields(entry):
+        value = getattr(entry, field.name)
+        if field.name == "facts" or (value is None and field.type == str | None):
+            continue
+        if not (isinstance(value, str) and re.fullmatch(FORMS.get(field.name, "(?s).*"), value)):
+            raise ValueError(_("{name} cannot be {value!r:.70}", name=field.name, value=value))
+    return entry
 
 
 def append(path: Path, entry: Entry) -> None:
     """Add a row. The file is replaced in one step, so no reader or kill can meet half a row."""
     before = path.read_bytes() if path.exists() else HEADER.encode()
+    before = re.sub(ANY_TITLE.encode(), TITLE.encode(), before, count=1)
     write_atomically(path, before.removesuffix(b"\n") + b"\n" + row(entry).encode())
 
 
 def row(entry: Entry) -> str:
     record = {f.name: getattr(entry, f.name) for f in fields(entry) if f.name != "when"}
-    return f"| {entry.when} | {entry.event} | {entry} | {code_span(record)} |\n"
+    with speaking("en"):
+        return f"| {entry.when} | {entry.event} | {entry.headline()} | {code_span(record)} |\n"
 
 
 def code_span(value: object) -> str:

@@ -1,33 +1,33 @@
 """The commands of a loop. Each checks its rules against the ledger, then adds one entry to it."""
 
 import os
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import Self, get_args
+from typing import Self
 
 from loopr_lab.errors import InputError
 from loopr_lab.files import fold
+from loopr_lab.language import _
+from loopr_lab.promotion import entries, safeguards
 from loopr_lab.promotion.card import Card
-from loopr_lab.promotion.entries import (
-    CandidateSet,
-    Decided,
-    Decision,
-    Entry,
-    Judged,
-    Promoted,
-    RolledBack,
-    Started,
-)
-from loopr_lab.promotion.experiment import Experiment, place, window_of
-from loopr_lab.promotion.folder import CANDIDATE, DERIVED, Folder, digest_of
+from loopr_lab.promotion.entries import Decision, HeldBack, Judged, Promoted, RolledBack
+from loopr_lab.promotion.experiment import Experiment
+from loopr_lab.promotion.folder import CANDIDATE, NOTES, Folder, digest_of
+from loopr_lab.promotion.refusal import NotCleared, Refusal
 from loopr_lab.promotion.state import State
-from loopr_lab.promotion.status import Status
-from loopr_lab.promotion.wording import WORDS, Refusal, Word
-from loopr_lab.verdict.record import facts
-from loopr_lab.verdict.result import Verdict
+from loopr_lab.promotion.status import History, Status
+from loopr_lab.verdict import Verdict, read_plan
+from loopr_lab.verdict.planning.plan import PLAN_FILE, plan_path
+from loopr_lab.verdict.serialize import facts
 
 DECISIONS: dict[str, Decision] = {
-    words[decision]: decision for words in WORDS.values() for decision in get_args(Decision)
+    "approved": "approved",
+    "rejected": "rejected",
+    "wait": "wait",
+    "aprovado": "approved",
+    "rejeitado": "rejected",
+    "esperar": "wait",
 }
 
 
@@ -38,7 +38,8 @@ class Loop:
         self.folder = Path(folder).expanduser().absolute()
         self._disk = Folder(self.folder)
         if not self._disk.ledger.is_file():
-            raise InputError(f"{folder} is not a loop folder; start one with `loopr init`")
+            advice = _("{folder} is not a loop folder; start one with `loopr init`", folder=folder)
+            raise InputError(advice)
 
     def __repr__(self) -> str:
         return f"Loop({str(self.folder)!r})"
@@ -48,14 +49,15 @@ class Loop:
         """Start a loop from the prompt in use and its first candidate."""
         first, second = _read_prompt(v1), _read_prompt(candidate)
         disk = Folder(Path(folder).expanduser().absolute())
-        taken = [name for name in DERIVED if os.path.lexists(disk.root / name)]
+        taken = [name for name in ("versoes", *NOTES) if os.path.lexists(disk.root / name)]
         if taken and not disk.ledger.exists():
-            raise InputError(f"{folder} already has its own {taken[0]}; choose another folder")
+            advice = _("{folder} already has its own {name}; choose another folder")
+            raise InputError(advice.format(folder=folder, name=taken[0]))
         disk.root.mkdir(parents=True, exist_ok=True)
         with disk.locked(new=True) as state:
             if state.entries:
-                raise Refusal("already started")
-            disk.change(state, Started("v1", disk.keep(first), disk.keep(second)))
+                raise Refusal(_("this folder already holds a loop; nothing was changed"))
+            disk.change(state, entries.Started("v1", disk.keep(first), disk.keep(second)))
         return cls(folder)
 
     @property
@@ -63,48 +65,85 @@ class Loop:
         """The prompt in use, by way of the link `versoes/atual`."""
         return self._disk.prompt(self._disk.link.name)
 
-    def candidate(self, file: str | Path) -> CandidateSet:
+    @property
+    def plan_file(self) -> Path | None:
+        """The loop's own hipotese.md, if it has one. Its rules bind every verdict."""
+        return path if os.path.lexists(path := self.folder / PLAN_FILE) else None
+
+    def candidate(self, file: str | Path) -> entries.CandidateSet:
         """Set the next candidate. One that it replaces is kept in `memoria/prompts/`."""
         content = _read_prompt(file)
         with self._disk.locked() as state:
-            return self._disk.change(state, CandidateSet(self._disk.keep(content)))
+            return self._disk.change(state, entries.CandidateSet(self._disk.keep(content)))
 
-    def record(self, verdict: Verdict, amend: str | None = None) -> Judged:
-        """Enter a verdict on the candidate. `amend` is the reason for changing fixed rules."""
-        amendment = None if amend is None else _required(amend, "an amendment needs a reason")
+    def record(
+        self, verdict: Verdict, amend: str | None = None, plan: str | Path | None = None
+    ) -> Judged:
+        """Enter a verdict on the candidate, judged again in the light of the earlier ones.
+
+        `amend` is the reason for changing fixed rules. `plan` serves if the loop has none.
+        """
         with self._disk.locked() as state:
             self._require_link(state)
             if not self._disk.prompt(CANDIDATE).is_file():
-                raise Refusal("no candidate")
+                raise Refusal(_("there is no candidate; set one with `loopr candidate`"))
             candidate, base = _read_prompt(self._disk.prompt(CANDIDATE)), _read_prompt(self.prompt)
-            judged = Judged(
+            path = self.plan_file or plan
+            agreed = read_plan(path) if path else None
+            page = plan_path(path).read_bytes() if path else b""
+            new = Judged(
                 f"E{len(state.experiments) + 1:04}",
-                *window_of(verdict),
-                amendment,
+                *safeguards.window_of(verdict),
+                _amendment(amend),
                 candidate=digest_of(candidate),
                 base=state.current,
                 base_digest=digest_of(base),
                 facts=facts(verdict),
+                plan=digest_of(page) if agreed else None,
+                hypothesis=agreed.hypothesis if agreed else None,
             )
-            judged = place(judged, state.experiments.values(), state.active)
-            self._disk.keep(candidate)
-            self._disk.keep(base)
-            return self._disk.change(state, judged)
+            new = safeguards.admit(new, verdict, state, agreed)
+            for content in filter(None, (candidate, base, page)):
+                self._disk.keep(content)
+            return self._disk.change(state, new)
 
-    def card(self, hypothesis: str, tokens: int | None = None) -> Card:
-        """The card for the verdict that is waiting for a decision."""
+    def holdback(self, verdict: Verdict, amend: str | None = None) -> HeldBack:
+        """Enter a verdict whose B is the current version, and whose A is the one before it."""
+        with self._disk.locked() as state:
+            self._require_link(state)
+            if len(state.lineage) < 2:
+                why = _("{version} is the first version; there is none before it to compare with")
+                raise Refusal(why.format(version=state.current))
+            origin = state.origins[state.current]
+            new = HeldBack(
+                origin.name,
+                *safeguards.window_of(verdict),
+                _amendment(amend),
+                candidate=digest_of(_read_prompt(self.prompt)),
+                base=state.lineage[-2],
+                base_digest=state.beaten_by(state.current),
+                facts=facts(verdict),
+                version=state.current,
+            )
+            if not new.amendment:
+                safeguards.require_later_rows(new, origin)
+            return self._disk.change(state, new)
+
+    def card(self, hypothesis: str | None = None, tokens: int | None = None) -> Card:
+        """The card for the verdict to decide on, by default with its plan's hypothesis."""
         with self._disk.locked() as state:
             tested = self._require_unchanged(state)
-        return Card(tested.latest.verdict, hypothesis, tokens, tested.looks, tested.amendments)
+        return Card.of(tested, state.experiments.values(), hypothesis, tokens)
 
-    def decide(self, decision: str, by: str) -> Decided:
+    def decide(self, decision: str, by: str) -> entries.Decided:
         """Enter a person's answer to the latest verdict: approved, rejected or wait."""
         if (answer := DECISIONS.get(fold(decision))) is None:
-            raise InputError(f"the decision is one of {', '.join(DECISIONS)}, not {decision!r}")
-        name = _required(by, "a decision needs the name of the person who made it")
+            advice = _("the decision is one of {known}, not {given!r}")
+            raise InputError(advice.format(known=", ".join(DECISIONS), given=decision))
+        name = _required(by, _("a decision needs the name of the person who made it"))
         with self._disk.locked() as state:
             tested = self._require_unchanged(state) if answer == "approved" else _pending(state)
-            return self._disk.change(state, Decided(tested.name, answer, name))
+            return self._disk.change(state, entries.Decided(tested.name, answer, name))
 
     def promote(self) -> Promoted:
         """Make the candidate the current version, if it won and a person approved that win."""
@@ -117,16 +156,21 @@ class Loop:
             return self._disk.change(state, Promoted(tested.name, version, tested.latest.candidate))
 
     def rollback(self, reason: str) -> RolledBack:
-        """Return to the version that was current before this one. Nothing is deleted."""
-        why = _required(reason, "a rollback needs a reason")
+        """Return to the version before this one, as it was when judged. Nothing is deleted."""
+        reason = _required(reason, _("a rollback needs a reason"))
         with self._disk.locked() as state:
             if isinstance(state.resumed, RolledBack):
                 return state.resumed  # a second try after a kill must not go back twice
             if not self._disk.link.is_symlink() and self._disk.link.exists():
-                raise Refusal("link moved", version=state.current)
+                self._require_link(state)
             if len(state.lineage) < 2:
-                raise Refusal("first version", version=state.current)
-            return self._disk.change(state, RolledBack(state.current, state.lineage[-2], why))
+                why = _("{version} is the first version; there is nothing to roll back to")
+                raise Refusal(why.format(version=state.current))
+            entry = RolledBack(state.current, state.lineage[-2], reason)
+            if (found := self._disk.digest(entry.version)) != state.beaten_by(entry.left):
+                self._disk.kept(state.beaten_by(entry.left))  # it must be there to restore
+                entry = replace(entry, edit=found)
+            return self._disk.change(state, entry)
 
     def status(self) -> Status:
         with self._disk.locked() as state:
@@ -142,11 +186,11 @@ class Loop:
                 candidate=self._disk.digest(CANDIDATE),
                 pending=state.pending,
                 obstacle=obstacle,
+                history=History(state.entries),
             )
 
-    def history(self) -> tuple[Entry, ...]:
-        """The ledger's entries, oldest first."""
-        return tuple(self._disk.read().entries)
+    def history(self) -> History:
+        return History(self._disk.read().entries)
 
     def experiments(self) -> dict[str, Experiment]:
         """Each experiment by its name, E0001 first."""
@@ -155,41 +199,51 @@ class Loop:
     def _require_cleared(self, state: State) -> Experiment:
         self._require_link(state)
         if state.pending is None:
-            raise Refusal("not cleared", outcome=Word("no verdict"), decision=Word("no decision"))
+            raise NotCleared
         tested = self._require_unchanged(state)
-        if not (tested.won and tested.approved):
-            decision = tested.decision.decision if tested.decision else "no decision"
-            raise Refusal("not cleared", outcome=tested.latest.outcome, decision=Word(decision))
+        if not tested.cleared:
+            raise NotCleared(
+                tested.latest.outcome, tested.decision.decision if tested.decision else None
+            )
         return tested
 
     def _require_unchanged(self, state: State) -> Experiment:
         """A verdict speaks only of the two prompts that it compared."""
         tested = _pending(state)
         if self._disk.digest(CANDIDATE) != tested.latest.candidate:
-            raise Refusal("candidate changed")
+            raise Refusal(_("the candidate has changed since its verdict; restore or retest it"))
         if self._disk.digest(state.current) != tested.latest.base_digest:
-            raise Refusal("base changed", version=state.current)
+            why = _("the current version, {version}, has changed since the verdict")
+            raise Refusal(why.format(version=state.current))
         return tested
 
     def _require_link(self, state: State) -> None:
         # Reported, not mended: a person may have moved the link in an emergency.
         if not self._disk.links_to(state.current):
-            raise Refusal("link moved", version=state.current)
+            why = _(
+                "versoes/atual is not a link to {version}, which the ledger has as current; "
+                "in versoes/, move it aside and run `ln -s {version} atual`"
+            )
+            raise Refusal(why.format(version=state.current))
 
 
 def _pending(state: State) -> Experiment:
     if state.pending is None:
-        raise Refusal("nothing judged")
+        raise Refusal(_("no verdict is waiting for a decision; record one with `loopr verdict`"))
     return state.pending
 
 
 def _read_prompt(file: str | Path) -> bytes:
     path = Path(file).expanduser()
     if not path.is_file():
-        raise InputError(f"{file} is not a file")
+        raise InputError(_("{file} is not a file", file=file))
     if not (content := path.read_bytes()).strip():
-        raise InputError(f"{file} is empty")
+        raise InputError(_("{file} is empty", file=file))
     return content
+
+
+def _amendment(reason: str | None) -> str | None:
+    return None if reason is None else _required(reason, _("an amendment needs a reason"))
 
 
 def _required(text: str, complaint: str) -> str:

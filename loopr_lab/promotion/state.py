@@ -1,8 +1,20 @@
 """Where a loop stands. It is never stored: it is what the ledger's entries add up to."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Self
 
-from loopr_lab.promotion.entries import Decided, Entry, Judged, Promoted, RolledBack, Started
+from loopr_lab.errors import InputError
+from loopr_lab.language import _
+from loopr_lab.promotion.entries import (
+    Decided,
+    Entry,
+    HeldBack,
+    Judged,
+    Promoted,
+    RolledBack,
+    Started,
+)
 from loopr_lab.promotion.experiment import Experiment
 
 
@@ -18,13 +30,28 @@ class State:
     pending: Experiment | None = None  # the same, for as long as its verdict can be acted on
     resumed: Entry | None = None  # a killed command's entry, if it has just been carried out
 
+    @classmethod
+    def after(cls, entries: Iterable[Entry]) -> Self:
+        state = cls()
+        for entry in entries:
+            try:
+                state.add(entry)
+            except (LookupError, ValueError):
+                gap = _("the ledger's {event} of {when} does not follow from the lines before it")
+                raise InputError(gap.format(event=entry.event, when=entry.when)) from None
+        return state
+
     @property
     def current(self) -> str:
         return self.lineage[-1]
 
+    def beaten_by(self, version: str) -> str:
+        """The digest of the prompt that `version` was judged against."""
+        return self.origins[version].latest.base_digest
+
     def add(self, entry: Entry) -> None:
         self.entries.append(entry)
-        if not isinstance(entry, Decided):
+        if not isinstance(entry, Decided | HeldBack):
             self.pending = None
         match entry:
             case Started():
@@ -40,8 +67,10 @@ class State:
                 self._advance(entry)
                 self.origins[version] = self.experiments[name]
                 self.origins[version].version = version
-            case RolledBack(left=left):
-                self.lineage.remove(left)
+            case RolledBack(left=left, version=version):
+                if self.lineage[-2:] != [version, left]:
+                    raise ValueError(entry)
+                self.lineage.pop()
                 self.origins[left].rolled_back = True
                 self.active.clear()
 

@@ -8,12 +8,13 @@ RULES = {"metric": "resposta", "min_n": 200, "guards": ["reclamou:0.01", "optout
 CANDIDATE = "versoes/candidata-vB/executor.prompt.md"
 
 
-def verdict(month=1, *, wins=True, n=300, **rules):
+def verdict(month=1, *, wins=True, n=300, replies=None, complaints=1, **rules):
     """A verdict on the first 20 days of a month of 2026, unless `rules` say otherwise."""
     window = {"start": f"2026-{month:02}-01", "end": f"2026-{month:02}-20"}
     rules = Rules(**{**RULES, **window, **rules})
     counts = dict.fromkeys(rules.columns, ((1, n), (1, n)))
-    counts[rules.metric.column] = ((n // 5, n), (n // 3 if wins else n // 5, n))
+    counts["reclamou"] = ((1, n), (complaints, n))
+    counts[rules.metric.column] = ((n // 5, n), (replies or (n // 3 if wins else n // 5), n))
     return judge_counts(counts, rules)
 
 

@@ -31,7 +31,7 @@ def kept(loop):
 
 def test_an_approved_win_promotes_once(loop):
     approve(loop)
-    assert str(loop.status()).endswith("Promotion:   ready")
+    assert "Promotion:   ready" in str(loop.status())
     assert str(loop.promote()) == "PROMOTED: versoes/atual → v2"
     assert loop.prompt.read_text() == "two"
     assert Git(loop.folder)("status", "--porcelain") == ""
@@ -127,6 +127,52 @@ def test_rollback_restores_a_deleted_version(loop):
     shutil.rmtree(loop.folder / "versoes/v1")
     loop.rollback("fell")
     assert loop.prompt.read_text() == "one"
+
+
+def test_rollback_returns_to_the_text_that_was_judged_and_keeps_an_edit(loop, loopr):
+    ship(loop, "two", 1)
+    (loop.folder / "versoes/v1/executor.prompt.md").write_text("edited")
+    said = loopr("rollback", loop.folder, "--reason", "fell").stdout
+    assert "v1 had been edited since it was judged" in said
+    assert loop.prompt.read_text() == "one"
+    assert (loop.folder / said.split()[-1]).read_text() == "edited"
+
+
+def test_an_edit_made_before_the_verdict_is_what_a_rollback_returns_to(loop):
+    loop.prompt.write_text("edited")
+    ship(loop, "two", 1)
+    assert loop.rollback("fell").edit is None
+    assert loop.prompt.read_text() == "edited"
+
+
+def test_a_rollback_that_cannot_restore_the_judged_text_changes_nothing(loop):
+    ship(loop, "two", 1)
+    shutil.rmtree(loop.folder / "memoria/prompts")
+    (loop.folder / "versoes/v1/executor.prompt.md").write_text("edited")
+    with pytest.raises(InputError, match="edited or removed"):
+        loop.rollback("fell")
+    assert loop.status().current == "v2"
+
+
+def test_history_says_who_approved_and_why_a_version_left(loop):
+    ship(loop, "two", 1)
+    loop.rollback("replies fell")
+    for shown in (loop.history(), loop.status()):
+        assert "approved (by Ana)" in str(shown)
+        assert "Reason: replies fell" in str(shown)
+
+
+def test_no_file_of_the_users_is_committed(loop):
+    (loop.folder / ".gitignore").write_text("*.pem\n")
+    for folder in ("versoes", "versoes/v1", "versoes/candidata-vB", "memoria/prompts"):
+        for name in ("key.pem", "secret.md"):
+            (loop.folder / folder / name).write_text("private")
+    ship(loop, "two", 1)
+    loop.rollback("fell")
+    committed = Git(loop.folder)("log", "--name-only", "--format=")
+    assert "versoes/v2/executor.prompt.md" in committed
+    assert "key.pem" not in committed
+    assert "secret.md" not in committed
 
 
 def test_a_folder_made_by_hand_is_not_overwritten(loop):
