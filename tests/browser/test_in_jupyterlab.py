@@ -7,6 +7,7 @@ import urllib.request
 import pytest
 from playwright.sync_api import expect
 
+from loopr_lab.course.install import copy_course
 from loopr_lab.course.kit.content import lesson_names, load_content
 from loopr_lab.course.kit.notebooks import WIDGET_VIEW
 from tests.browser.lab import option
@@ -30,6 +31,8 @@ def test_the_server_is_on_loopback_and_wants_its_token(lab):
 @pytest.mark.parametrize("name", lesson_names())
 def test_a_lesson_comes_unrun_then_runs_and_its_quiz_completes(lab, name):
     content = load_content(name)
+    (lab.folder / f"notebooks/{name}.ipynb").unlink()  # another test may have saved it
+    copy_course(lab.folder)
     expect(lab.open(name).locator(".jp-OutputArea-output")).to_have_count(0)
 
     notebook = lab.run_all()
@@ -70,3 +73,19 @@ def test_a_saved_lesson_reopens_without_a_broken_widget(lab):
     notebook = lab.open(MARTA)
     expect(lab.cell("lesson.quiz()")).to_contain_text("Question 1.")
     expect(notebook).not_to_contain_text("model not found")
+
+
+def test_after_a_restart_the_progress_cell_runs_alone_and_tells_the_truth(lab):
+    lab.run("00_start_here")
+    for question in load_content("00_start_here").quiz.values():
+        option(lab.cell("lesson.quiz()"), options_of(question, True)[0].say).dblclick()
+    expect(lab.cell("my_progress()")).to_contain_text("✓ complete")
+    lab.command("docmanager:save")
+    lab.stop_kernels()
+
+    lab.open("00_start_here")
+    progress = lab.cell("my_progress()")
+    expect(progress).not_to_contain_text("not started")
+    progress.locator(".jp-InputArea-editor").click()
+    lab.page.keyboard.press("Shift+Enter")
+    expect(progress).to_contain_text("✓ complete")

@@ -16,7 +16,9 @@ from loopr_lab.course.kit.notebooks import (
     code_cells,
     execute,
     exercise_cells,
+    notebook_name,
 )
+from loopr_lab.language import current_language, speaking
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 MISTAKES = Path(__file__).with_name("mistakes")
@@ -24,8 +26,17 @@ MISTAKES = Path(__file__).with_name("mistakes")
 each_lesson = pytest.mark.parametrize("name", lesson_names())
 
 
+@pytest.fixture(params=["en", "pt"])
+def _each_language(request):
+    with speaking(request.param):
+        yield
+
+
+in_each_language = pytest.mark.usefixtures("_each_language")
+
+
 def read(name):
-    return nbformat.read(NOTEBOOKS / f"{name}.ipynb", as_version=4)
+    return nbformat.read(NOTEBOOKS / notebook_name(name, current_language()), as_version=4)
 
 
 def text_of(notebook, kind):
@@ -46,15 +57,16 @@ def test_every_notebook_is_a_lesson():
 
 
 @each_lesson
+@in_each_language
 def test_the_notebook_uses_all_of_its_content(name):
     notebook, content = read(name), load_content(name)
     code, prose = text_of(notebook, "code"), text_of(notebook, "markdown")
-    assert f'Lesson("{name}")' in code
+    assert f'Lesson("{name}"' in code
     assert "lesson.diagram()" in code
     assert "lesson.quiz()" in code
     assert sorted(re.findall(r'lesson\.predict\("(\w+)"', code)) == sorted(content.predictions)
     assert sorted(key for key, _ in exercise_cells(notebook)) == sorted(content.exercises)
-    assert prose.count("**Done when**") == len(content.exercises)
+    assert len(re.findall(r"\*\*(Done when|Pronto quando)", prose)) == len(content.exercises)
     headings = re.findall(r"^#+ (.+)$", prose, re.MULTILINE)
     assert headings[0] == f"{int(name[:2])} · {content.title}"
     assert {question.review for question in content.quiz.values()} <= set(headings)
@@ -76,6 +88,7 @@ def test_the_notebook_imports_only_its_lesson_and_the_public_engines(name):
 
 
 @each_lesson
+@in_each_language
 def test_the_saved_notebook_is_run_strict_and_clean(name):
     notebook = read(name)
     cells = code_cells(notebook)
