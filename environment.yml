@@ -6,7 +6,6 @@ dependencies:
   - python>=3.11
   - git
   - beautifulsoup4>=4.13
-  - fastexcel>=0.16
   - filelock>=3.16
   - ipywidgets>=8.1
   - jupyterlab>=4.4
@@ -26,4 +25,4 @@ dependencies:
   - pip
   - pip:
       - detect-secrets>=1.5
-      - .  # and Polars, which conda-forge does not have at version 2 yet
+      - .  # and Polars and python-calamine, which are too old on conda-forge

@@ -1,8 +1,9 @@
 """Time `loopr verdict` beside tea-tasting and pandas with statsmodels, as whole processes.
 
 Each tool judges the same synthetic file, shaped like the example, on a window of days with one
-metric and two guardrails. Only loopr checks ids, words, dates, ragged rows and the split. The
-tools take turns, after one unmeasured run each. The run fails if their answers differ.
+metric and two guardrails. Only loopr checks ids, repeated users, words, days, ragged rows and the
+split. The last comparison first sums each user's revenue, over about five rows a user. The tools
+take turns, after one unmeasured run each. The run fails if their answers differ.
 """
 
 import json
@@ -23,7 +24,10 @@ from benchmarks.timing import RUNS
 HEADER = ("Rows", "Tool", "Seconds", "Against loopr", "Peak MB")
 SIZES = (1500, 1_000_000, 10_000_000)
 START, END = "2026-05-04", "2026-07-26"
-COLUMNS = ["resposta", "reclamou", "optout"]
+COLUMNS = ["resposta", "optout", "reclamou"]
+BY_ROW = f"--from {START} --to {END} --metric resposta --guard optout:0.005"
+BY_USER = "--unit user:sum --metric revenue"
+VISITS = 1_000_000
 WINDOWS_ROWS = 1_000_000  # at this size, also time the file as Excel saves it in Brazil
 
 # The other tools print A's and B's rate for each column, then the metric's z.
@@ -39,6 +43,18 @@ result = tt.Experiment(metrics, variant="variante").analyze(rows)
 from statistics import NormalDist
 rates = [rate for c in {COLUMNS} for rate in (result[c].control, result[c].treatment)]
 print([*rates, -NormalDist().inv_cdf(result["resposta"].pvalue / 2)])
+"""
+TEA_TASTING_BY_USER = """
+import sys, polars as pl, tea_tasting as tt
+users = (
+    pl.scan_csv(sys.argv[1])
+    .group_by("user", "variante")
+    .agg(pl.sum("revenue"), (pl.col("reclamou") == "sim").max().cast(pl.Int8))
+)
+metrics = {"revenue": tt.Mean("revenue"), "reclamou": tt.Proportion("reclamou", method="norm")}
+result = tt.Experiment(metrics, variant="variante").analyze(users)
+means = [mean for c in metrics for mean in (result[c].control, result[c].treatment)]
+print([*means, abs(result["revenue"].statistic)])
 """
 PANDAS = f"""
 import sys, pandas as pd
@@ -97,16 +113,31 @@ def write_files(rows: int, clean: Path, windows: Path) -> None:
         windows.write_bytes(text.encode("cp1252"))
 
 
-def loopr(name: str, path: Path) -> Tool:
+def write_visits(rows: int, path: Path) -> None:
+    import numpy as np
+    import polars as pl
+
+    random = np.random.default_rng(rows)
+    user = random.integers(0, rows // 5, rows)
+    pl.DataFrame(
+        {
+            "user": "U" + pl.Series(user).cast(pl.String).str.zfill(8),
+            "data": (np.datetime64(START) + np.arange(rows) * 84 // rows),
+            "variante": np.where(user % 2, "B", "A"),
+            "revenue": ((random.random(rows) < 0.2) * random.lognormal(3, 1, rows)).round(2),
+            "reclamou": np.where(random.random(rows) < 0.01, "sim", "não"),
+        }
+    ).write_csv(path)
+
+
+def loopr(name: str, path: Path, rules: str = BY_ROW) -> Tool:
     def answer(output: str) -> list[float]:
         verdict = json.loads(output)
         columns = [verdict["effect"], *verdict["guardrails"]]
         return [*(column[arm] for column in columns for arm in "ab"), abs(verdict["z"])]
 
-    flags = f"--from {START} --to {END} --metric resposta --min-n 212 --json"
-    guards = "--guard reclamou:0.01 --guard optout:0.005"
-    command = ["-m", "loopr_lab", "verdict", "--csv", str(path), *f"{flags} {guards}".split()]
-    return Tool(name, command, answer)
+    flags = f"{rules} --guard reclamou:0.01 --min-n 212 --json".split()
+    return Tool(name, ["-m", "loopr_lab", "verdict", "--csv", str(path), *flags], answer)
 
 
 def run(tool: Tool) -> Run:
@@ -120,18 +151,14 @@ def run(tool: Tool) -> Run:
     return Run(seconds, peak_bytes / 1e6, tool.answer(output))
 
 
-def compare(rows: int, folder: Path) -> Iterator[tuple[str, ...]]:
-    clean, windows = folder / "clean.csv", folder / "windows.csv"
-    # In another process, because a child's peak memory starts from its parent's.
-    writer = multiprocessing.Process(target=write_files, args=(rows, clean, windows))
+def write_apart(write: Callable[..., None], *arguments: object) -> None:
+    """In another process, because a child's peak memory starts from its parent's."""
+    writer = multiprocessing.Process(target=write, args=arguments)
     writer.start()
     writer.join()
-    tools = [
-        loopr("loopr", clean),
-        *([loopr("loopr, `;` and Windows-1252", windows)] if rows == WINDOWS_ROWS else []),
-        Tool("tea-tasting, lazy Polars", ["-c", TEA_TASTING, str(clean)]),
-        Tool("pandas, statsmodels", ["-c", PANDAS, str(clean)]),
-    ]
+
+
+def compare(rows: str, tools: list[Tool]) -> Iterator[tuple[str, ...]]:
     rounds = [[run(tool) for tool in tools] for _ in range(1 + RUNS)][1:]
     expected, ours = rounds[0][0].answer, median(turn[0].seconds for turn in rounds)
     for tool, results in zip(tools, zip(*rounds, strict=True), strict=True):
@@ -141,7 +168,7 @@ def compare(rows: int, folder: Path) -> Iterator[tuple[str, ...]]:
                 sys.exit(f"{tool.name} gave {result.answer}, and loopr {expected}")
         seconds = median(result.seconds for result in results)
         yield (
-            f"{rows:,}",
+            rows,
             tool.name,
             f"{seconds:.2f}",
             f"{seconds / ours:.1f}×",
@@ -150,5 +177,16 @@ def compare(rows: int, folder: Path) -> Iterator[tuple[str, ...]]:
 
 
 def measure(folder: Path) -> Iterator[tuple[str, ...]]:
+    clean, windows = folder / "clean.csv", folder / "windows.csv"
     for rows in SIZES:
-        yield from compare(rows, folder)
+        write_apart(write_files, rows, clean, windows)
+        tools = [
+            loopr("loopr", clean),
+            *([loopr("loopr, `;` and Windows-1252", windows)] if rows == WINDOWS_ROWS else []),
+            Tool("tea-tasting, lazy Polars", ["-c", TEA_TASTING, str(clean)]),
+            Tool("pandas, statsmodels", ["-c", PANDAS, str(clean)]),
+        ]
+        yield from compare(f"{rows:,}", tools)
+    write_apart(write_visits, VISITS, clean)
+    peer = Tool("tea-tasting, lazy Polars", ["-c", TEA_TASTING_BY_USER, str(clean)])
+    yield from compare(f"{VISITS:,}, by user", [loopr("loopr", clean, BY_USER), peer])

@@ -68,4 +68,4 @@ def test_the_lock_file_and_the_conda_file_follow_pyproject():
     conda = (ROOT / "environment.yml").read_text().replace("-base", "")
     for requirement in project["dependencies"]:
         assert f"\n{re.split('[>=<]', requirement)[0]}==" in lock
-        assert f"- {requirement}\n" in conda or requirement.startswith("polars")
+        assert f"- {requirement}\n" in conda or requirement.startswith(("polars", "python-cal"))

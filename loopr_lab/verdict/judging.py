@@ -12,25 +12,27 @@ from loopr_lab.verdict.rules import Rules
 DEFAULT_COLUMNS = Columns()
 
 
-def judge(source: Any, rules: Rules, columns: Columns = DEFAULT_COLUMNS) -> Verdict:
-    """The verdict on the rows of a CSV, Excel or Parquet file, or a pandas or Polars DataFrame."""
-    from loopr_lab.verdict.reading.tallies import read_window
+def judge(source: Any, rules: Rules, columns: Columns = DEFAULT_COLUMNS, look: int = 1) -> Verdict:
+    """The verdict on a CSV, JSON Lines, Excel or Parquet file, or a pandas or Polars DataFrame.
 
-    return decide(read_window(source, rules, columns).tally(), rules)
+    `look` counts the times that this test was judged at a full sample, this one included.
+    """
+    from loopr_lab.verdict.reading.window import read_window
+
+    return decide(read_window(source, rules, columns).tally(), rules, look)
 
 
 def judge_weekly(source: Any, rules: Rules, columns: Columns = DEFAULT_COLUMNS) -> list[Verdict]:
-    """The running verdict at the end of each week of the window, up to the week of its last row.
+    """The running verdict at the end of each week of the window that has rows.
 
     Each one's `rules.end` is that week's last day. The source is read once.
     """
-    from loopr_lab.verdict.reading.tallies import read_window
+    from loopr_lab.verdict.reading.window import read_window
 
     window = read_window(source, replace(rules, end=rules.end or date.max), columns)
-    whole = window.tally()
-    if not (whole.first_day and whole.last_day):
+    if not (days := window.days):
         return []
-    start, end = rules.start or whole.first_day, rules.end or whole.last_day
-    weeks = (whole.last_day - start).days // 7 + 1
-    last_days = [min(start + timedelta(weeks=week, days=6), end) for week in range(weeks)]
+    start, end = rules.start or days[0], rules.end or days[-1]
+    weeks = sorted({(day - start).days // 7 for day in days})
+    last_days = [min(start + timedelta(weeks=week, days=6), end) for week in weeks]
     return [decide(window.tally(day), replace(rules, end=day)) for day in last_days]

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from loopr_lab.errors import InputError
 from loopr_lab.files import fold
+from loopr_lab.language import _
 from loopr_lab.verdict.reading.table import listing, nearest
 from loopr_lab.verdict.rules import Rules
 
@@ -28,17 +29,15 @@ def choose_arms(
         for key, default in zip(named, "ab", strict=True)
     )
     if a == b:
-        raise InputError(f"A and B cannot both be {rules.a or rules.b!r}")
+        raise InputError(_("A and B cannot both be {label!r}", label=rules.a or rules.b))
     if unclaimed := [label for key, label in present.items() if key not in (a, b)]:
+        arms = listing(list(present.values()))
         for label, key in zip((rules.a, rules.b), named, strict=True):
             if key is not None and key not in anywhere:
-                raise InputError(
-                    f"{where} has no arm {label!r}{nearest(key, unclaimed)}. "
-                    f"Its arms are {listing(list(present.values()))}"
-                )
+                problem = _("{where} has no arm {label!r}{hint}. Its arms are {arms}")
+                hint = nearest(key, unclaimed)
+                raise InputError(problem.format(where=where, label=label, hint=hint, arms=arms))
         if None in named:
-            raise InputError(
-                f"{where} has the arms {listing(list(present.values()))}; "
-                "name the two to compare with --a and --b"
-            )
+            problem = _("{where} has the arms {arms}; name the two to compare with --a and --b")
+            raise InputError(problem.format(where=where, arms=arms))
     return a, b

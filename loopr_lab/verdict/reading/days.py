@@ -1,13 +1,14 @@
 """Dates as people write them. One reading must fit the whole column; nothing is guessed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date, timedelta
 
 import polars as pl
 
 from loopr_lab.errors import InputError
 from loopr_lab.files import fold
+from loopr_lab.language import _
 
 ORDERS = ("dmy", "mdy", "ymd")
 MONTH_NAMES = (
@@ -69,6 +70,24 @@ def read_days(cells: Iterable[str], date_format: str | None) -> dict[str, date]:
     return next(iter(readings.values())) if date_format else _only_reading(readings)
 
 
+def guess_days(cells: Collection[str]) -> dict[str, date]:
+    """The reading that fits the most cells and keeps them closest together."""
+    readings = ({cell: day for cell in cells if (day := _day(cell, order))} for order in ORDERS)
+    return min(readings, key=lambda days: (-len(days), _span(days)))
+
+
+def holds_days(cells: pl.Series, is_expected: bool) -> bool:
+    """Whether a column seems to hold dates. Bare numbers count only where dates are expected."""
+    if cells.dtype in (pl.Date, pl.Datetime):
+        return True
+    if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object, pl.Duration):
+        return False
+    top = cells.drop_nulls().head(20).cast(pl.String)
+    if is_expected:
+        return any(map(is_day, pl.select(without_time(pl.lit(top))).to_series().drop_nulls()))
+    return bool(len(top)) and all(not c.isdigit() and is_day(re.sub(TIME, " ", c)) for c in top)
+
+
 def is_day(cell: str) -> bool:
     return any(_day(cell, order) for order in ORDERS)
 
@@ -82,11 +101,11 @@ def _only_reading(readings: dict[str, dict[str, date]]) -> dict[str, date]:
     first, *others = readings.values()
     for cell, day in first.items():
         if rival := next((days[cell] for days in others if days[cell] != day), None):
-            raise DayError(
-                cell,
-                f"is ambiguous: it could be {day} or {rival}. Say whether dates are day-first or "
-                "month-first, with --date-format %d/%m/%Y or %m/%d/%Y",
+            problem = _(
+                "is ambiguous: it could be {one} or {other}. Say whether dates are day-first or "
+                "month-first, with --date-format %d/%m/%Y or %m/%d/%Y"
             )
+            raise DayError(cell, problem.format(one=day, other=rival))
     _require_unswapped(first)
     return first
 
@@ -100,11 +119,11 @@ def _require_unswapped(days: dict[str, date]) -> None:
         and left
         and max(days[c].day for c in converted) <= 12 < min(days[c].day for c in left)
     ):
-        raise DayError(
-            converted[0],
-            f"may have its day and month swapped: only dates like {left[0]!r}, past the 12th, are "
-            "still text. Import the data again or, if the dates are right, give --date-format",
+        problem = _(
+            "may have its day and month swapped: only dates like {cell!r}, past the 12th, are "
+            "still text. Import the data again or, if the dates are right, give --date-format"
         )
+        raise DayError(converted[0], problem.format(cell=left[0]))
 
 
 def _span(days: dict[str, date]) -> timedelta:
@@ -113,10 +132,10 @@ def _span(days: dict[str, date]) -> timedelta:
 
 def _misfit(cell: str, date_format: str | None) -> str:
     if not is_day(cell):
-        return "is not a date"
+        return _("is not a date")
     if date_format:
-        return f"does not fit --date-format {date_format}"
-    return "has its day and month in another order than the dates above it"
+        return _("does not fit --date-format {format}", format=date_format)
+    return _("has its day and month in another order than the dates above it")
 
 
 def _order_of(date_format: str) -> str:
@@ -125,9 +144,8 @@ def _order_of(date_format: str) -> str:
     letters = directives or re.sub("[^dmy]", "", date_format.lower().replace("a", "y"))
     order = "".join(dict.fromkeys(letters.lower().replace("e", "d").replace("b", "m")))
     if len(order) < 3:
-        raise InputError(
-            f"the date format {date_format!r} needs a day, a month and a year, like %d/%m/%Y"
-        )
+        problem = _("the date format {format!r} needs a day, a month and a year, like %d/%m/%Y")
+        raise InputError(problem.format(format=date_format))
     return order
 
 
@@ -139,7 +157,7 @@ def _day(cell: str, order: str) -> date | None:
         case [packed] if re.fullmatch(r"[0-9]{8}", packed):
             fields = re.match("".join("(....)" if f == "y" else "(..)" for f in order), packed)
             return _from_fields(dict(zip(order, fields.groups(), strict=True))) if fields else None
-        case [first, _, _]:
+        case [first, _second, _third]:
             # A four-digit year in front is the ISO order, unless the format says year, day, month.
             is_iso = re.fullmatch(r"[0-9]{4}", first) and order[0] != "y"
             return _from_fields(dict(zip("ymd" if is_iso else order, parts, strict=True)))

@@ -1,7 +1,7 @@
-"""A count of a large text's separators, since Polars reads a row that lost a cell as whole."""
+"""A count of a large text's separators, since Polars reads broken rows as whole without a word."""
 
 from collections.abc import Iterator
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -9,25 +9,31 @@ BLOCK_BYTES = 1 << 17  # a block and its masks fit in the processor's cache
 QUOTE, LINE_END = b'"', ord("\n")
 
 
-class Shape(NamedTuple):
-    is_even: bool  # every row but a short note has as many cells as the header
-    has_quotes: bool
-
-
-def survey(body: BinaryIO, separator: str, width: int) -> Shape:
-    has_quotes = False
+def is_regular(body: BinaryIO, separator: str, others: str, width: int) -> bool:
+    """Whether each row has `width` cells or is a short note, and no quotes enclose whole rows."""
     for block in _whole_rows(body):
         codes = np.frombuffer(block, np.uint8)
-        if QUOTE in block:
-            has_quotes = True
-            codes = codes * ~np.logical_xor.accumulate(codes == ord(QUOTE))
         separators, ends = codes == ord(separator), codes == LINE_END
+        if QUOTE in block:
+            outside = ~np.logical_xor.accumulate(codes == ord(QUOTE))
+            if np.any(ends & ~outside):
+                is_like_a_row = 1 + _count(separators, ends) > width / 2
+                if np.any(_count(is_like_a_row, outside[ends]) > 1):
+                    return False
+            separators, ends = separators & outside, ends & outside
         # Totals are several times quicker than rows, and settle nearly every block.
         if np.count_nonzero(separators) != (width - 1) * np.count_nonzero(ends):
-            cells = 1 + np.diff(np.cumsum(separators)[ends], prepend=0)
-            if not ends[-1] or np.any((cells != width) & (cells > width / 2)):
-                return Shape(False, has_quotes)
-    return Shape(True, has_quotes)
+            cells = 1 + _count(separators, ends)
+            other_cells = 1 + _count(np.isin(codes, [*others.encode()]), ends)
+            is_note = np.maximum(cells, other_cells) <= width / 2
+            if not ends[-1] or np.any((cells != width) & ~is_note):
+                return False
+    return True
+
+
+def _count(marks: Any, ends: Any) -> Any:
+    """How many `marks` are set in each stretch, up to and including each of the `ends`."""
+    return np.diff(np.searchsorted(np.flatnonzero(marks), np.flatnonzero(ends), "right"), prepend=0)
 
 
 def _whole_rows(body: BinaryIO) -> Iterator[bytes]:

@@ -1,76 +1,76 @@
 """What a metric's or a guardrail's cells are worth."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import polars as pl
 
-from loopr_lab.errors import InputError
+from loopr_lab.language import _
 from loopr_lab.verdict.columns import DecimalMark
-from loopr_lab.verdict.counts import Mean, Rate
-from loopr_lab.verdict.reading.groups import Layout
-from loopr_lab.verdict.reading.numbers import MARKS
+from loopr_lab.verdict.reading.groups import varied, with_numbers
+from loopr_lab.verdict.reading.layout import Layout
+from loopr_lab.verdict.reading.number_cells import MARKS
 from loopr_lab.verdict.reading.table import Table
-from loopr_lab.verdict.reading.words import is_blank, yes_or_no
-
-DIGITS = 13  # a sum's last digits depend on the order of its terms, and a verdict must not
+from loopr_lab.verdict.reading.words import is_blank, is_word, yes_or_no
 
 
-@dataclass(frozen=True)
-class Values:
-    """How to sum up a column over any groups. `mean` is null for a group of blanks."""
+class Values(NamedTuple):
+    """How to read a column in a frame of groups. `mean` reads single rows too."""
 
-    mean: pl.Expr
-    variance: pl.Expr | None = None  # None for a yes/no column
-
-    def summarise(self, groups: pl.DataFrame) -> Rate | Mean:
-        rows = pl.when(self.mean.is_not_null()).then("rows")
-        n, total = groups.select(n=rows.sum(), total=(rows * self.mean).sum()).row(0)
-        if self.variance is None:
-            return Rate(total, n)
-        if n < 2:
-            return Mean(_rounded(total), n)
-        squares = groups.select((rows * (self.variance + (self.mean - total / n) ** 2)).sum())
-        return Mean(_rounded(total), n, _rounded(squares.item() / (n - 1)))
+    mean: pl.Expr  # null for a blank
+    variance: pl.Expr
+    is_yes_no: bool
 
 
 def read_values(
-    layout: Layout,
-    column: str,
-    counted: pl.DataFrame,
-    everything: pl.DataFrame,
-    decimal: DecimalMark | None,
+    layout: Layout, column: str, groups: pl.DataFrame, decimal: DecimalMark | None
 ) -> Values:
-    """Only the `counted` groups must make sense. The rest may still show the decimal mark."""
-    table, word = layout.table, pl.col(column)
-    is_number = pl.lit(False)
-    if f"{column} unit" in counted:
-        is_number = pl.col(f"{column} fits point") | pl.col(f"{column} fits comma")
-    beyond_0_and_1 = counted.filter(is_number, word.is_null())["row"]
-    if beyond_0_and_1.is_empty():
-        return _answers(layout, column, counted)
-    if column not in layout.directed:
-        raise _not_yes_or_no(layout, column, beyond_0_and_1[0], has_digits=True)
+    """Only the groups that are `counted` must make sense. The rest may show the decimal mark."""
+    table, cell, no_spread = layout.table, pl.col(column).cast(pl.String), pl.lit(0.0)
+    is_varied = column in varied(layout)
+    if not is_varied:
+        counted = groups.filter("counted")
+        if all(map(is_word, counted[column].unique())):
+            return Values(_answers(table, column, counted), no_spread, True)
+        frame = groups.lazy().with_columns(cell=column)
+        groups = with_numbers(frame, column, pl.String()).collect()
 
-    for cell, row in _first_rows(counted.filter(~is_number), column):
-        if not is_blank(cell):
-            number_row = table.first_row + beyond_0_and_1[0]
-            problem = f"is not a number, but the column holds one in row {number_row}"
-            raise table.cell_error(column, row, problem)
+    counted = groups.filter("counted")
+    is_number = pl.col(f"{column} fits point") | pl.col(f"{column} fits comma")
+    beyond_0_and_1 = counted.filter(is_number, cell.is_null())["row"]
+    if beyond_0_and_1.is_empty():
+        return Values(_answers(table, column, counted), no_spread, True)
+    _require_numbers(layout, column, counted.filter(~is_number), beyond_0_and_1[0])
     numbers = counted.filter(is_number)
     _require_one_unit(table, column, numbers)
-    mark = _decimal_mark(table, column, numbers, everything.filter(is_number), decimal)
-    return Values(pl.col(f"{column} {mark}"), pl.col(f"{column} {mark} variance"))
+    is_typed = table.sample[column].dtype.is_numeric()
+    decimal = "point" if is_typed else decimal or table.decimal
+    mean = f"{column} {_decimal_mark(table, column, numbers, groups.filter(is_number), decimal)}"
+    if is_varied:
+        return Values(pl.col(mean), pl.col(f"{mean} variance"), False)
+    worth = numbers.unique("cell")
+    return Values(cell.replace_strict(worth["cell"], worth[mean], default=None), no_spread, False)
 
 
-def _answers(layout: Layout, column: str, counted: pl.DataFrame) -> Values:
+def _answers(table: Table, column: str, counted: pl.DataFrame) -> pl.Expr:
     answers = {}
     for cell, row in _first_rows(counted, column):
-        try:
-            answers[cell] = yes_or_no(cell)
-        except ValueError:
-            raise _not_yes_or_no(layout, column, row, any(map(str.isdigit, cell))) from None
-    return Values(pl.col(column).replace_strict(answers, default=None, return_dtype=pl.Int64))
+        if not is_word(cell):
+            problem = _("is not yes or no (sim/não, yes/no, true/false, 1/0), nor a number")
+            raise table.cell_error(column, row, problem)
+        answers[cell] = yes_or_no(cell)
+    blanks = counted.filter(
+        ~pl.col(column).is_in([c for c in answers if answers[c]]).fill_null(False)
+    )
+    if {*answers.values()} - {None} == {1} and len(blanks):
+        problem = _(
+            "is one of {count:,} blank cells in a column that says yes and never says no. "
+            "If a blank means no, fill in the blanks with no",
+            count=blanks["rows"].sum(),
+        )
+        raise table.cell_error(column, blanks["row"][0], problem)
+    text = pl.col(column).cast(pl.String)
+    return text.replace_strict(answers, default=None, return_dtype=pl.Float64)
 
 
 def _first_rows(groups: pl.DataFrame, column: str) -> Iterator[tuple[str, int]]:
@@ -79,15 +79,18 @@ def _first_rows(groups: pl.DataFrame, column: str) -> Iterator[tuple[str, int]]:
     return cells.unique(column, keep="first", maintain_order=True).iter_rows()
 
 
-def _not_yes_or_no(layout: Layout, column: str, row: int, has_digits: bool) -> InputError:
-    problem = "is not yes or no (sim/não, yes/no, true/false, 1/0)"
-    if column in layout.directed:
-        problem += ", nor a number"
-    elif has_digits and column == layout.metric:
-        problem += ", which the test metric must be"
-    elif has_digits:
-        problem += ". A numeric guardrail must say which way is better, with :higher or :lower"
-    return layout.table.cell_error(column, row, problem)
+def _require_numbers(layout: Layout, column: str, words: pl.DataFrame, number_row: int) -> None:
+    table = layout.table
+    if column not in layout.directed:
+        problem = _(
+            "is not yes or no (sim/não, yes/no, true/false, 1/0). A numeric guardrail must say "
+            "which way is better, with :higher or :lower"
+        )
+        raise table.cell_error(column, number_row, problem)
+    for cell, row in _first_rows(words, column):
+        if not is_blank(cell):
+            problem = _("is not a number, but the column holds one in row {row}")
+            raise table.cell_error(column, row, problem.format(row=table.number(number_row)))
 
 
 def _require_one_unit(table: Table, column: str, numbers: pl.DataFrame) -> None:
@@ -96,7 +99,7 @@ def _require_one_unit(table: Table, column: str, numbers: pl.DataFrame) -> None:
     units = units if "%" in units["unit"] else units.drop_nulls()
     rows = units.unique("unit", keep="first", maintain_order=True)["row"]
     if len(rows) > 1:
-        problem = f"is not in the same unit as row {table.first_row + rows[0]}"
+        problem = _("is not in the same unit as row {row}", row=table.number(rows[0]))
         raise table.cell_error(column, rows[1], problem)
 
 
@@ -111,20 +114,15 @@ def _decimal_mark(
     misfits = {mark: numbers.filter(~pl.col(f"{column} fits {mark}"))["row"] for mark in marks}
     if not (fitting := [mark for mark in marks if misfits[mark].is_empty()]):
         mark = max(marks, key=lambda mark: misfits[mark][0])
-        reason = "--decimal says" if decimal else "the numbers above it have"
-        problem = f"is not written with a decimal {mark}, as {reason}"
-        raise table.cell_error(column, misfits[mark][0], problem)
+        problem = _("does not have the decimal mark {mark!r} that the column is read with")
+        raise table.cell_error(column, misfits[mark][0], problem.format(mark=MARKS[mark][0]))
     ambiguous = numbers.filter(f"{column} ambiguous")["row"]
     if len(fitting) > 1 and len(ambiguous):
         fitting = [mark for mark in marks if everywhere[f"{column} fits {mark}"].all()]
         if len(fitting) != 1:
-            problem = (
+            problem = _(
                 "is ambiguous: its mark could be for decimals or for thousands. "
-                "Give --decimal point or --decimal comma"
+                "Say which with --decimal point or --decimal comma"
             )
             raise table.cell_error(column, ambiguous[0], problem)
     return fitting[0]
-
-
-def _rounded(number: float) -> float:
-    return float(f"{number:.{DIGITS}g}")

@@ -16,12 +16,12 @@ def is_blank(cell: str | None) -> bool:
     return fold(cell or "") in BLANK
 
 
+def is_word(cell: str | None) -> bool:
+    return is_blank(cell) or yes_or_no(cell) is not None
+
+
 def yes_or_no(cell: str | None) -> int | None:
-    """1 for yes, 0 for no and None for a blank. Any other word is a ValueError."""
+    """1 for yes, 0 for no, and None for anything else."""
     word = fold(cell or "")
-    if word in BLANK:
-        return None
     word = word[0] if re.fullmatch(ZERO_OR_ONE, word) else word.rstrip(".!")
-    if word not in YES and word not in NO:
-        raise ValueError(cell)
-    return int(word in YES)
+    return 1 if word in YES else 0 if word in NO else None

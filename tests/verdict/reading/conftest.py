@@ -1,6 +1,6 @@
 import pytest
 
-from loopr_lab.verdict.reading import text
+from loopr_lab.verdict.reading import sources
 
 
 @pytest.fixture(params=["row by row", "streamed"])
@@ -10,7 +10,7 @@ def save(request, tmp_path, monkeypatch):
     def write(content, name="rows.csv", encoding="utf-8"):
         raw = content.encode(encoding) if isinstance(content, str) else content
         if request.param == "streamed":
-            monkeypatch.setattr(text, "HEAD_BYTES", max(1, min(len(raw), 2000)))
+            monkeypatch.setattr(sources, "HEAD_BYTES", max(1, min(len(raw), 2000)))
         path = tmp_path / name
         path.write_bytes(raw)
         return path

@@ -74,7 +74,7 @@ def test_numbers(cells, total):
     [
         (["12", "1.234"], "row 1, column x: '1.234' is ambiguous.*--decimal"),
         (["1,234", "-1,234"], "'1,234' is ambiguous"),
-        (["0.5", "0,5"], "row 1, .* not written with a decimal point"),
+        (["0.5", "0,5"], "row 1, .* the decimal mark '.'"),
         (["5%", "5"], "row 1, .* not in the same unit as row 0"),
         (["$5", "R$ 5"], "not in the same unit"),
         (["2.5", "sim"], "'sim' is not a number, but the column holds one in row 0"),
@@ -98,7 +98,7 @@ def test_many_numbers_without_a_direction_name_the_first():
 def test_the_decimal_mark_can_be_given():
     assert guard_of(["12", "1.234"], decimal="point").total == 13.234
     assert guard_of(["12", "1.234"], decimal="comma").total == 1246
-    with pytest.raises(InputError, match="as --decimal says"):
+    with pytest.raises(InputError, match="the decimal mark ','"):
         guard_of(["0.5"], decimal="comma")
 
 

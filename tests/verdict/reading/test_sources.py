@@ -123,5 +123,5 @@ def test_two_sheets_with_the_columns_need_a_choice(workbook):
 def test_other_objects_are_refused():
     with pytest.raises(InputError, match="a path or a DataFrame, not a list"):
         judge([1, 2], TINY)
-    with pytest.raises(InputError, match="cannot read the DataFrame"):
+    with pytest.raises(InputError, match="cannot read DataFrame"):
         judge(pl.DataFrame({"variante": ["A"], "ok": [[1]]}), TINY)

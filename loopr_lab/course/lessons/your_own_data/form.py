@@ -16,7 +16,7 @@ from loopr_lab.errors import InputError, LooprError
 from loopr_lab.promotion import Card
 from loopr_lab.verdict import Columns, Guardrail, Metric, Rules, Verdict
 from loopr_lab.verdict.flags import LAYOUT_FLAGS, RULE_FLAGS
-from loopr_lab.verdict.reading.numbers import MARKS
+from loopr_lab.verdict.reading.number_cells import MARKS
 from loopr_lab.verdict.reading.outline import arm_labels, column_names
 from loopr_lab.verdict.reading.table import name_key
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from loopr_lab.errors import InputError
 from loopr_lab.verdict import Columns, Outcome, Rate, Rules, judge, judge_weekly
-from loopr_lab.verdict.reading import groups
+from loopr_lab.verdict.reading import repeats
 
 GUARDS = ["reclamou:0.01", "optout:0.005", "margem:0.01:higher"]
 E0001 = Rules("resposta", 166, GUARDS, "2026-02-02", "2026-04-26")
@@ -135,7 +135,7 @@ def test_an_empty_window_is_a_short_sample(example_csv):
 
 @pytest.mark.parametrize("many_ids", [1, 1000])
 def test_the_first_repeat_is_named_by_either_sort(monkeypatch, many_ids):
-    monkeypatch.setattr(groups, "MANY_IDS", many_ids)
+    monkeypatch.setattr(repeats, "MANY_ROWS", many_ids)
     rows = pl.DataFrame({"id": [*range(50), 30, 7], "variante": "A", "ok": 1})
     assert tally_of(rows.head(50)).rows == (50, 0)
     with pytest.raises(InputError, match="row 50, column id: '30' is a repeated id: row 30 "):
@@ -161,7 +161,6 @@ def test_blank_ids_are_not_repeats():
         (Rules("ok", 9, **MAY), Columns(date="blank"), "column blank, is blank in every row"),
         (Rules("ok", 9), Columns(variant="blank"), "column blank, is blank in every row"),
         (Rules("ok", 9), Columns(variant="ok"), "a column of their own"),
-        (Rules("price", 9), Columns(), "which the test metric must be"),
     ],
 )
 def test_wrong_columns(rules, columns, message):
@@ -188,7 +187,7 @@ ROW = st.tuples(st.sampled_from("ABC"), st.sampled_from([True, False, None]), st
 @settings(max_examples=40)
 @given(st.lists(ROW, max_size=30))
 def test_every_row_in_the_window_is_counted_or_reported(rows):
-    rows = [("A", True, 0), ("B", None, 40), *rows]
+    rows = [("A", False, 0), ("B", None, 40), *rows]
     dated = [(arm, ok, date(2026, 5, 1) + timedelta(day)) for arm, ok, day in rows]
     frame = pl.DataFrame(dated, ["variante", "ok", "data"], orient="row")
     tally = tally_of(frame, a="A", b="B", **MAY)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from loopr_lab.errors import InputError
 from loopr_lab.verdict import Rate, Rules, judge
-from loopr_lab.verdict.reading import text
+from loopr_lab.verdict.reading import delimited
 
 GUARDS = ["reclamou:0.01", "optout:0.005", "margem:0.01:higher"]
 E0002 = Rules("resposta", 212, GUARDS, "2026-05-04", "2026-07-26")
@@ -151,10 +151,10 @@ def test_a_missing_file_and_a_folder(tmp_path):
 
 def test_a_large_regular_file_is_never_parsed_in_python(tmp_path, monkeypatch):
     path = tmp_path / "rows.csv"
-    path.write_bytes(b"variante,ok,note\n" + 'A,sim,"ç,\n,"\nB,não,\n'.encode() * 80_000)
+    path.write_bytes(b"variante,ok,note\n" + 'A,sim,"ç,\nb"\nB,não,\n'.encode() * 80_000)
     with path.open("ab") as file:
         file.write(b"\n\nA,sim,\xe7")
-    monkeypatch.delattr(text, "_parse")
+    monkeypatch.delattr(delimited, "_rows")
     assert judge(path, TINY).metric.a == Rate(80_001, 80_001)
 
 
@@ -163,7 +163,7 @@ ROWS = st.lists(st.tuples(st.sampled_from("AB"), NOTES, st.booleans()), min_size
 
 
 @settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(ROWS, st.sampled_from(text.SEPARATORS))
+@given(ROWS, st.sampled_from(delimited.SEPARATORS))
 def test_no_note_changes_the_counts(save, rows, separator):
     out = io.StringIO()
     csv.writer(out, delimiter=separator).writerows([("variante", "note", "ok"), *rows])

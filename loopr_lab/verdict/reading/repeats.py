@@ -1,0 +1,150 @@
+"""Refusing rows that would count somebody more than once."""
+
+import math
+import re
+
+import polars as pl
+
+from loopr_lab.language import _
+from loopr_lab.verdict.reading.days import holds_days
+from loopr_lab.verdict.reading.groups import MOST_SPELLINGS, among, keyed_rows
+from loopr_lab.verdict.reading.layout import Layout
+from loopr_lab.verdict.reading.table import name_key
+from loopr_lab.verdict.reading.words import is_blank
+
+MANY_ROWS = 1_000_000  # from here on, NumPy's faster sort pays for its import
+MOST_SUSPECTS = 1000  # far more than there are spellings of a blank id
+FEWEST_USERS = 6  # a few values that keep to one arm describe the arm: its version, its prices
+NAMES_SOMEBODY = re.compile(
+    r"(.*\.|(id|cod|codigo|nome)(d[oae])?)?(user|usuario|cliente?|customer|visitor|visitante|player"
+    r"|jogador|patient|paciente|person|pessoa|member|account|conta|email|phone|telefone|cpf|uid"
+    r"|session|sessao|case|caso|task|tarefa|question|pergunta|sample|instance)"
+    r"(id|uuid|key|name|hash|code|number)?"
+)
+NAMES_A_MEASURE = re.compile(
+    r"token|word|palavra|chars|length|size|tamanho|ms$|sec|min|time|tempo|dura|laten|count|total"
+    r"|cost|custo|pri[cz]e|preco|amount|valor|revenue|receita|score|nota"
+)
+
+
+def hashes(layout: Layout) -> dict[str, pl.Expr]:
+    """A hash of the id, and of each unused column that might say whose row this is."""
+    table = layout.table
+    unused = {*table.sample.columns} - {layout.arm, layout.day, layout.id, *layout.values.values()}
+    columns = [] if layout.unit else [c for c in sorted(unused) if _may_name_users(layout, c)]
+    return {
+        f"hash {column}": pl.when(pl.col(column).is_not_null()).then(_text(layout, column).hash())
+        for column in [*columns, *filter(None, [layout.id])]
+    }
+
+
+def require_no_repeats(
+    layout: Layout, hashed: pl.DataFrame, counted: pl.DataFrame, metric: pl.Expr
+) -> None:
+    """Read the table again, but only if one of the `hashed` columns has a value twice."""
+    repeating = [cells.name for cells in hashed if len(_repeated(cells))]
+    if not repeating:
+        return
+    rows = among(keyed_rows(layout, **hashes(layout)), counted)
+    found = rows.select("row", "is_b", *repeating, metric=metric).collect(engine="streaming")
+    for name in reversed(repeating):
+        column = name.removeprefix("hash ")
+        if column == layout.id:
+            _require_unique(layout, column, found)
+        else:
+            _require_no_users(layout, column, found.rename({name: "who"}))
+
+
+def _may_name_users(layout: Layout, column: str) -> bool:
+    cells, name = layout.table.sample[column], name_key(layout.table.title(column))
+    if cells.dtype.is_nested() or cells.dtype.is_temporal() or cells.dtype == pl.Object:
+        return False
+    if NAMES_SOMEBODY.fullmatch(name):
+        return True
+    pairs = {*zip(cells, layout.table.sample[layout.arm], strict=True)}
+    texts = {str(cell) for cell, _arm in pairs if cell is not None}
+    is_category = len(texts) <= MOST_SPELLINGS and len(pairs) > 1.5 * len(texts)
+    is_measure = any(re.fullmatch(r"\D{0,3}\d*[.,]\d*[1-9]0*%?", text) for text in texts) or (
+        NAMES_A_MEASURE.search(name) and all(text.isdigit() for text in texts)
+    )
+    return not (is_category or is_measure or holds_days(cells, is_expected=False))
+
+
+def _require_unique(layout: Layout, column: str, rows: pl.DataFrame) -> None:
+    table, hashed = layout.table, pl.col(f"hash {column}")
+    # Hashes first, and then the text of a few: the text of every id may not fit in memory.
+    suspects = rows.filter(hashed.is_in(_repeated(rows[f"hash {column}"]).implode()))["row"]
+    spans = (
+        table.frame.with_row_index("row")
+        .filter(pl.col("row").is_in(suspects.implode()))
+        .group_by(id=_text(layout, column))
+        .agg(first=pl.min("row"), last=pl.max("row"))
+    )
+    for id_, first, last in spans.collect(engine="streaming").sort("last").iter_rows():
+        if first != last and not is_blank(id_):
+            problem = _(
+                "is a repeated id: row {row} has it too. Each id may count only once. Remove the "
+                "copies or, if each user or case has several rows, judge with --unit {column}"
+            )
+            where = {"row": table.number(first), "column": table.title(column)}
+            raise table.cell_error(column, last, problem.format(**where))
+
+
+def _require_no_users(layout: Layout, column: str, rows: pl.DataFrame) -> None:
+    """Had rows been assigned one by one, a value's rows would fall in both arms, as a shop's do."""
+    surprise = pl.col("metric") - pl.col("metric").mean().over("is_b")
+    users = (
+        rows.with_columns(surprise=surprise)
+        .drop_nulls("who")
+        .group_by("who")
+        .agg(
+            row=pl.min("row"),
+            n=pl.len().cast(pl.Float64),
+            in_b=pl.sum("is_b"),
+            alike=pl.sum("surprise") ** 2 - (pl.col("surprise") ** 2).sum(),
+        )
+        .filter(pl.col("n") > 1)
+        .sort("n", "row", descending=[True, False])
+    )
+    n, in_b, share = users["n"], users["in_b"], rows["is_b"].sum() / max(len(rows), 1)
+    in_one_arm, by_chance = (in_b == 0) | (in_b == n), share**n + (1 - share) ** n
+    excess, room = (in_one_arm - by_chance).sum(), float((1 - by_chance).sum())
+    keeps_to_an_arm = excess > max(0.7 * room, 4 * math.sqrt((by_chance * (1 - by_chance)).sum()))
+
+    if NAMES_SOMEBODY.fullmatch(name_key(layout.table.title(column))):
+        is_rerun = len(users) >= FEWEST_USERS and ((n > 2) & (2 * in_b == n)).sum() > 0.8 * len(n)
+        are_users = is_rerun or (keeps_to_an_arm and rows["who"].n_unique() > 3)
+    else:
+        # Under any other name, only rows with like results would overstate the evidence.
+        variance = rows.select((surprise**2).mean()).item() or 0
+        noise = max(2.5 * math.sqrt(2 * (n * (n - 1)).sum()), 0.1 * len(rows)) * variance
+        in_both_or_blank = n.filter(~in_one_arm).sum() + rows["who"].null_count()
+        are_many = len(users) >= FEWEST_USERS and in_both_or_blank < len(rows) / 2
+        are_users = keeps_to_an_arm and are_many and users["alike"].sum() > noise
+    if are_users:
+        problem = _(
+            "is in {rows:,.0f} rows, so the column seems to name users or cases, and their repeats "
+            "are not more evidence. Judge with --unit {column}. If rows really were assigned one "
+            "by one, name their id as the unit, or delete this column",
+            rows=n[0],
+            column=layout.table.title(column),
+        )
+        raise layout.table.cell_error(column, users["row"][0], problem)
+
+
+def _text(layout: Layout, column: str) -> pl.Expr:
+    return layout.table.text(column).str.strip_chars()
+
+
+def _repeated(hashed: pl.Series) -> pl.Series:
+    """Some of the values that occur twice. A sort takes less time and memory than a hash table."""
+    hashed = hashed.drop_nulls()
+    if len(hashed) < MANY_ROWS:
+        ordered = hashed.sort()
+    else:
+        import numpy as np
+
+        array = np.concatenate([chunk.to_numpy() for chunk in hashed.get_chunks()])
+        array.sort()
+        ordered = pl.Series(array)
+    return ordered[1:].filter(ordered[1:] == ordered[:-1]).unique().sort().head(MOST_SUSPECTS)
