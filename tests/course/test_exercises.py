@@ -8,14 +8,10 @@ from nbclient.exceptions import CellExecutionError
 from loopr_lab.course import Lesson
 from loopr_lab.course.kit.exercise import grade
 from loopr_lab.course.kit.notebooks import execute
-from loopr_lab.course.lessons.learning_pass.checks import reinforce
-from loopr_lab.course.lessons.memory_store.checks import consolidate
-from loopr_lab.course.lessons.memory_store.story import NOTES, PROPOSALS
 from loopr_lab.course.lessons.verdicts.checks import E0002, redo_e0002
 from loopr_lab.course.lessons.your_own_data.checks import overlapping_exports, warehouse_query
 from loopr_lab.course.lessons.your_own_data.warehouse import warehouse
 from loopr_lab.errors import InputError
-from loopr_lab.learning import Add, Ok, Remove, Replace, review_and_learn, score_threshold_gate
 from loopr_lab.verdict import Rules, judge
 
 
@@ -36,19 +32,6 @@ def test_a_query_that_also_counts_complaints(example_csv):
     database = warehouse(pd.read_csv(example_csv))
     assert grade(warehouse_query, query, database)[0] == "right"
     database.close()
-
-
-def test_ops_as_a_tuple():
-    ops = Remove("holidays"), Replace("Mondays", "Mondays and holidays too."), Add(NOTES[-1])
-    assert grade(consolidate, ops)[0] == "right"
-
-
-def test_passes_returned_without_their_ok():
-    def learn_twice(store):
-        ports = {"proposer": lambda _: Ok(PROPOSALS[:1]), "gate": score_threshold_gate(0.7)}
-        return [review_and_learn(day, **ports, memory=store).value for day in ("one", "two")]
-
-    assert grade(reinforce, learn_twice)[0] == "right"
 
 
 def test_a_shown_error_names_the_file_and_not_its_scratch_folder(capsys):

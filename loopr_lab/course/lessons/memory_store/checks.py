@@ -1,55 +1,102 @@
-from contextlib import suppress
+import random
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from loopr_lab.course.kit.exercise import Mistake, call, expect, require
-from loopr_lab.course.lessons.memory_store.story import NOTES, nearly_full_store
+from loopr_lab.language import _
 from loopr_lab.learning import Add, Err, FakeFs, MemoryStore
+from loopr_lab.learning.entries import join
 
-FACTS = ("closed", "Sunday", "Monday", "holiday", "price", "24")
+DISK_BYTES = 50
+
+
+def store_with(notes: Sequence[str], budget: int) -> MemoryStore:
+    store = MemoryStore(FakeFs(), "/agent", memory_char_limit=budget)
+    for note in notes:
+        store.apply("memory", Add(note))
+    return store
 
 
 def fits(function: object) -> str:
     cases = [
-        (["abc"], "de", 20, "There is room to spare."),
-        (["abc"], "de", 7, "The delimiter between two entries takes 3 characters."),
-        (["abc"], "de", 8, "Exactly at the limit fits."),
-        ([], "abc", 3, "A single entry needs no delimiter."),
-        (["a", "b"], "c", 8, "Three entries need two delimiters."),
+        (["abc"], "de", 7, _("The delimiter between two entries takes 3 characters.")),
+        (["abc"], "de", 8, _("Exactly at the limit fits. Count characters, not bytes.")),
+        ([], "abc", 3, _("A single entry needs no delimiter.")),
     ]
+    draw = random.Random(8)
+    for _case in range(200):
+        *entries, note = [letter * draw.randint(1, 9) for letter in "aébçd"[: draw.randint(1, 5)]]
+        limit = len(join([*entries, note])) + draw.choice([-1, 0, 1, 50])
+        cases.append((entries, note, limit, _("Count the characters of the whole joined text.")))
     for entries, note, limit, why in cases:
-        store = MemoryStore(FakeFs(), "/agent", memory_char_limit=limit)
-        right = all(store.apply("memory", Add(text)).ok for text in [*entries, note])
+        right = store_with(entries, limit).apply("memory", Add(note)).ok
         got = call(function, list(entries), note, limit)
-        require(got == right, f"`fits{entries, note, limit}` gives {got}, not {right}. {why}")
-    return "That is the store's own rule: the length of the joined text, up to and at the limit."
+        said = _(
+            "`fits{case}` gives {got}, not {right}.",
+            case=(entries, note, limit),
+            got=got,
+            right=right,
+        )
+        require(got == right, f"{said} {why}")
+    return _("It agrees with the real store on all {n} cases.", n=len(cases))
 
 
-def consolidate(answer: object) -> str:
-    store = nearly_full_store()
-    ops = answer if isinstance(answer, tuple) else expect(answer, list, "a list of ops")
-    for position, op in enumerate(ops, 1):
-        if isinstance(result := store.apply("memory", op), Err):
-            raise Mistake(f"The store refuses op {position}: {result.error}.")
-    kept = " ".join(store.entries("memory")).lower()
-    for fact in FACTS:
-        require(fact.lower() in kept, f"A fact was lost: keep the word `{fact}`.")
-    require(NOTES[-1] in store.entries("memory"), "Now add the note on opting out, `NOTES[5]`.")
-    return f"Every fact is kept, and the new note is in, at {store.usage('memory')}."
+def consolidate(function: object) -> str:
+    days = [_("on Sundays"), _("on Mondays"), _("on public holidays")]
+    bystander = _("Deliveries come {when}", when=days[1])
+    for opening, endings in [
+        (_("The clinic is closed"), days),
+        (_("Parking is free"), days[1:]),
+        (_("The clinic accepts"), [_("cash"), "Pix", "Visa", _("vouchers")]),
+    ]:
+        notes = [bystander, *(f"{opening} {ending}" for ending in endings)]
+        store = store_with(notes, len(join(notes)))
+        ops = call(function, opening, list(endings))
+        for op in ops if isinstance(ops, tuple) else expect(ops, list, _("a list of ops")):
+            if isinstance(result := store.apply("memory", op), Err):
+                raise Mistake(_("The store refuses `{op}`: {error}.", op=op, error=result.error))
+        merged = [entry for entry in store.entries("memory") if entry != bystander]
+        require(
+            bystander in store.entries("memory"), _("You lost the note “{note}”.", note=bystander)
+        )
+        require(len(merged) == 1, _("Leave one merged entry. You left {left}.", left=merged))
+        _require_all_and_no_more(merged[0], opening, endings)
+    return _("Each time one note says it all, and the other notes are untouched.")
+
+
+def _require_all_and_no_more(merged: str, opening: str, endings: list[str]) -> None:
+    lost = _("“{note}” must start with “{opening}”.", note=merged, opening=opening)
+    require(merged.startswith(f"{opening} "), lost)
+    rest = merged.removeprefix(opening)
+    for ending in endings:
+        rest, found = re.subn(rf"\b{re.escape(ending)}\b", "", rest, count=1)
+        require(found, _("“{note}” no longer says “{fact}”.", note=merged, fact=ending))
+    added = _("“{note}” has words that no note had, which may change its meaning.", note=merged)
+    require(set(re.findall(r"\w+", rest)) <= {"and", "e"}, added)
 
 
 def small_disk(answer: object) -> str:
-    fs = expect(call(answer), FakeFs, "a subclass of `FakeFs`")
-    path, fitting = Path("/agent/MEMORY.md"), b"x" * 50
-    store = MemoryStore(fs, path.parent)
+    for path in (Path("/agent/MEMORY.md"), Path("/other/USER.md")):
+        fs = expect(call(answer), FakeFs, _("a subclass of `FakeFs`"))
+        for size in [*range(1, 2 * DISK_BYTES), DISK_BYTES, 1, 5000]:
+            before, content = fs.files.get(path), ("é" * (size // 2) + "x" * (size % 2)).encode()
+            refused = call(_is_refused, fs, path, content)
+            if size <= DISK_BYTES:
+                require(not refused, _("{n} bytes fit, and your disk refused them.", n=size))
+                require(fs.files.get(path) == content, _("What fits must reach `FakeFs.write`."))
+            else:
+                require(refused, _("{n} bytes do not fit, so raise `OSError`.", n=size))
+                require(
+                    fs.files[path] == before, _("Refuse before you write, to keep the old file.")
+                )
+    result = MemoryStore(call(answer), "/agent").apply("memory", Add("x" * (DISK_BYTES + 1)))
+    return _("On your disk, the store answers a long note with `{result}`.", result=result)
 
-    def write_what_fits() -> object:
-        with suppress(OSError):
-            return fs.write(path, fitting) or True  # type: ignore[func-returns-value]
-        return False
 
-    require(call(write_what_fits), "A file of exactly 50 bytes fits, and your disk refused it.")
-    require(fs.files.get(path) == fitting, "A file of 50 bytes must reach `FakeFs.write`.")
-    result = call(store.apply, "memory", Add("y"))
-    require(not result.ok, "The store took a file of 55 bytes as written. Raise `OSError`.")
-    require(fs.files[path] == fitting, "Refuse before you write, so that the old file stays.")
-    return "The store reported your full disk as an `Err` and lost nothing, with no real disk used."
+def _is_refused(fs: FakeFs, path: Path, content: bytes) -> object:
+    try:
+        result: object = fs.write(path, content)  # type: ignore[func-returns-value]
+    except OSError:
+        return True
+    return result if result is ... else False

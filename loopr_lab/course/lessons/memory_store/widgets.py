@@ -1,82 +1,54 @@
-"""A store to edit by hand, and the learning pass under two sliders."""
+"""A store to edit by hand."""
+
+from collections.abc import Sequence
 
 from ipywidgets import HTML, HBox, Layout, Text
 
-from loopr_lab.course.kit.chart import Chart
-from loopr_lab.course.kit.explorer import Explorer, slider
 from loopr_lab.course.kit.markup import block, callout, table
 from loopr_lab.course.kit.panel import Panel, button, run_me
-from loopr_lab.course.lessons.memory_store.figures import plot_buckets
-from loopr_lab.course.lessons.memory_store.story import (
-    NOTES,
-    PROPOSALS,
-    nearly_full_store,
-    review_with,
-)
-from loopr_lab.learning import Add, Err, Remove, Replace
-from loopr_lab.learning.proposal import Op
+from loopr_lab.course.lessons.memory_store.checks import store_with
+from loopr_lab.language import _
+from loopr_lab.learning import Add, Err, MemoryStore, Op, Remove, Replace
 
 
-class Workbench:
-    """The lesson's nearly full store, and what it last said."""
+def workbench(notes: Sequence[str], budget: int) -> Panel:
+    """A store with those of `notes` that fit, and the last note ready to add."""
+    store, shown = store_with(notes, budget), HTML()
+    old_text = _box("old_text", placeholder=_("a part of one entry, for Replace and Remove"))
+    content = _box("content", value=notes[-1])
 
-    def __init__(self) -> None:
-        self.reset()
-
-    def reset(self) -> None:
-        self.store = nearly_full_store()
-        self.said = callout("info", "Ready.", "Fill in the boxes, and press a button.")
-
-    def apply(self, op: Op) -> None:
-        result = self.store.apply("memory", op)
+    def apply(op: Op) -> None:
+        result = store.apply("memory", op)
         if isinstance(result, Err):
-            self.said = callout("bad", "✗ Err.", str(result.error))
+            shown.value = callout("bad", "✗ Err.", str(result.error)) + _contents(store)
         else:
-            self.said = callout("good", "✓ Ok.", repr(op))
+            shown.value = callout("good", "✓ Ok.", repr(op)) + _contents(store)
 
-    def html(self) -> str:
-        usage = self.store.usage("memory")
-        meter = (
-            f'<progress aria-label="budget" value="{usage.used}" max="{usage.limit}"></progress>'
+    def start() -> None:
+        nonlocal store
+        store, old_text.value, content.value = store_with(notes, budget), "", notes[-1]
+        shown.value = callout("info", _("Fill in the boxes, and press a button.")) + _contents(
+            store
         )
-        rows = [(entry, len(entry)) for entry in self.store.entries("memory")]
-        return block(f"{meter} <b>{usage}</b>") + table(["Entry", "Characters"], rows)
-
-
-def workbench() -> Panel:
-    bench, shown = Workbench(), HTML()
-    old_text = _box("old_text", placeholder="part of one entry")
-    content = _box("content", value=NOTES[-1])
-
-    def press(op: Op | None) -> None:
-        bench.apply(op) if op else bench.reset()
-        shown.value = bench.said + bench.html()
 
     buttons = [
-        button("Add", lambda: press(Add(content.value))),
-        button("Replace", lambda: press(Replace(old_text.value, content.value))),
-        button("Remove", lambda: press(Remove(old_text.value))),
-        button("Start again", lambda: press(None)),
+        button("Add", lambda: apply(Add(content.value))),
+        button("Replace", lambda: apply(Replace(old_text.value, content.value))),
+        button("Remove", lambda: apply(Remove(old_text.value))),
+        button(_("Start again"), start),
     ]
-    press(None)
-    fallback = bench.html() + run_me("add, replace and remove entries")
-    text = f"A store at {bench.store.usage('memory')}"
-    return Panel([old_text, content, HBox(buttons), shown], fallback, text)
+    start()
+    fallback = _contents(store) + run_me(_("add, replace and remove entries"))
+    return Panel([old_text, content, HBox(buttons), shown], fallback, str(store.usage("memory")))
 
 
-def three_buckets() -> Explorer:
-    return Explorer(
-        _draw_buckets,
-        threshold=slider("Gate's threshold", 0.7, 0.0, 1.0, 0.05, ".2f"),
-        budget=slider("Store's budget", 80, 0, 160),
-    )
-
-
-def _draw_buckets(threshold: float, budget: int) -> Chart:
-    # A slider's 0.7 can arrive as 0.7000000000000001.
-    return plot_buckets(PROPOSALS, review_with(round(threshold, 2), budget))
+def _contents(store: MemoryStore) -> str:
+    usage = store.usage("memory")
+    meter = f'<progress aria-label="{usage}" value="{usage.used}" max="{usage.limit}"></progress>'
+    rows = [(entry, len(entry)) for entry in store.entries("memory")]
+    return block(f"{meter} <b>{usage}</b>") + table([_("Note"), _("Characters")], rows)
 
 
 def _box(label: str, **traits: str) -> Text:
-    layout = Layout(width="36em", max_width="95%")
+    layout = Layout(width="40em", max_width="95%")
     return Text(description=label, continuous_update=False, layout=layout, **traits)
