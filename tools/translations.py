@@ -25,6 +25,7 @@ from tools.editions import NOTEBOOKS, translate_notebook
 
 PACKAGE = CATALOGUES.parent
 FOLDER = CATALOGUES / "pt"
+SITE = [Path(__file__).parent / name for name in ("build_site.py", "site/pages.py")]
 # A file of the package belongs to the first catalogue that has a pattern for it.
 ENGINES = {
     "reading": [
@@ -46,6 +47,7 @@ ENGINES = {
     ],
     "learning": ["learning/*", "longrun/learn.py", "cli/learn.py", "files.py"],
     "longrun": ["longrun/*", "cli/longrun.py", "git.py"],
+    "site": [],
     "course": ["*"],
 }
 KEYWORDS = {"_": 1, "N_": 1, "ngettext": 2}  # how many of the arguments are texts
@@ -70,7 +72,7 @@ def english_texts(name: str) -> Iterator[str | tuple[str, str]]:
         for path in sorted((LESSONS / topic(name)).glob("*.toml")):
             translate_data(tomllib.loads(path.read_text(encoding="utf-8")), collect)
         yield from found
-    for path in sorted(PACKAGE.rglob("*.py")):
+    for path in sorted([*PACKAGE.rglob("*.py"), *SITE]):
         if _catalogue_of(path) == name:
             yield from _marked_texts(path)
 
@@ -143,6 +145,8 @@ def _catalogue_of(path: Path) -> str:
     for lesson in lesson_names():
         if path.is_relative_to(LESSONS / topic(lesson)):
             return lesson
+    if path in SITE:
+        return "site"
     name = path.relative_to(PACKAGE).as_posix()
     return next(key for key, globs in ENGINES.items() if any(fnmatch(name, g) for g in globs))
 

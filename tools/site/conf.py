@@ -3,6 +3,8 @@
 from docutils import nodes
 from latex2mathml.converter import convert
 
+from tools.site.pages import finished_page
+
 project = html_title = "LOOP-R Lab"
 extensions = ["myst_nb"]
 exclude_patterns = ["data/prompt-*"]
@@ -13,6 +15,7 @@ nb_merge_streams = True
 html_theme = "furo"
 html_static_path = ["static"]
 html_css_files = ["outputs.css"]
+html_js_files = ["predictions.js"]
 html_show_copyright = html_copy_source = False
 html_math_renderer = "mathml"
 
@@ -23,6 +26,15 @@ def write_mathml(writer, node):
     raise nodes.SkipNode
 
 
+def finish_page(_app, name, _template, context, doctree):
+    if doctree is None:  # the search page and the index
+        return
+    context["body"] = finished_page(name, context["body"])
+    if name.startswith(("docs/", "data/")):
+        context["language"] = "en"  # The manual is not translated.
+
+
 def setup(app):
+    app.connect("html-page-context", finish_page)
     # Browsers draw MathML themselves, so the site needs no network.
     app.add_html_math_renderer("mathml", (write_mathml, None), (write_mathml, None))
