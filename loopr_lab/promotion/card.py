@@ -38,13 +38,14 @@ class Card(Printable):
         tokens: int | None = None,
     ) -> Self:
         latest = tested.latest
-        losses = losses_of(latest.candidate, experiments)
+        shown = [Loss(tested.name, guard) for guard in latest.verdict.guards]
+        losses = dict.fromkeys(losses_of(latest.candidate, experiments))
         return cls(
             latest.verdict,
             (latest.hypothesis or "") if hypothesis is None else hypothesis,
             tokens,
             tested.amendments,
-            tuple(loss for loss in losses if loss.judged is not latest),
+            tuple(loss for loss in losses if loss not in shown),
             count_candidates(latest, experiments),
             latest.hypothesis,
         )
@@ -100,7 +101,7 @@ class Card(Printable):
         """One sentence for each experiment and guardrail, with the counts of its last failure."""
         grouped: dict[tuple[str, str], list[Loss]] = {}
         for loss in self.losses:
-            grouped.setdefault((loss.judged.experiment, loss.guard.rule.column), []).append(loss)
+            grouped.setdefault((loss.experiment, loss.guard.rule.column), []).append(loss)
         return [
             ngettext(
                 "this candidate failed a guardrail in {name}: {guard}",

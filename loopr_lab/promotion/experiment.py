@@ -54,7 +54,7 @@ class Experiment:
 class Loss(NamedTuple):
     """A guardrail that a candidate broke."""
 
-    judged: Judged
+    experiment: str
     guard: GuardResult
 
 
@@ -63,7 +63,7 @@ def losses_of(candidate: str, experiments: Iterable[Experiment]) -> Iterator[Los
     for experiment in experiments:
         for judged in experiment.verdicts:
             if judged.candidate == candidate and (judged.is_full or judged is experiment.latest):
-                yield from (Loss(judged, g) for g in judged.verdict.guards if g.breached)
+                yield from (Loss(experiment.name, g) for g in judged.verdict.guards if g.breached)
 
 
 def count_looks(new: Judged, experiments: Iterable[Experiment]) -> int:

@@ -105,14 +105,14 @@ def _require_same_rules(new: Judged, own: Experiment) -> None:
 def _require_lost_guardrails(new: Judged, experiments: Iterable[Experiment]) -> None:
     """A candidate that broke a guardrail is tested again under one that would still catch that."""
     guards = {fold(guard.column): guard for guard in new.verdict.rules.guards}
-    for judged, lost in losses_of(new.candidate, experiments):
+    for name, lost in losses_of(new.candidate, experiments):
         guard = guards.get(fold(lost.rule.column))
         if guard is None or not replace(lost, rule=guard).breached:
             why = _(
                 "this candidate lost {name} on the guardrail {guard}, and these rules would not "
                 "catch that harm. Keep the guardrail, or give --amend REASON"
             )
-            raise Refusal(why.format(name=judged.experiment, guard=lost.rule))
+            raise Refusal(why.format(name=name, guard=lost.rule))
 
 
 def _require_new_rows(

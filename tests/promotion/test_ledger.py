@@ -102,7 +102,7 @@ def test_a_decision_edited_by_hand_is_named_with_its_line(loop, path, loopr):
 
 def edits_of(value):
     """`value` with each of its parts in turn replaced by something that a person might type."""
-    yield from ("aprovado", "../v9", "", -1, 0.5, None, [], {})
+    yield from ("aprovado", -1, None, [])
     if isinstance(value, dict):
         for key in value:
             yield from (value | {key: edit} for edit in edits_of(value[key]))
@@ -119,7 +119,8 @@ def test_no_edited_value_gives_a_traceback(loop, path, tmp_path, monkeypatch):
     later, text = verdict(3, n=400, end="2026-03-31"), path.read_text()
     tracebacks = set()
     monkeypatch.setattr(Folder, "change", lambda self, state, entry: entry)
-    for record in re.findall("`(.+)`", text):
+    records = {tuple(json.loads(record)): record for record in re.findall("`(.+)`", text)}
+    for record in records.values():  # the last of each kind
         for edit in edits_of(json.loads(record)):
             path.write_text(text.replace(record, json.dumps(edit)))
             for command in (

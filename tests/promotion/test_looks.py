@@ -24,6 +24,15 @@ def test_a_failed_guardrail_stays_failed_until_an_amendment(loop):
     assert "failed a guardrail in E0001" in str(loop.card("H"))
 
 
+def test_the_card_counts_earlier_failures_and_not_repeats_of_one(loop):
+    for n in (300, 300):
+        loop.record(verdict(n=n, complaints=9))
+    assert "failed a guardrail" not in str(loop.card("H"))
+    for n in (350, 400):
+        loop.record(verdict(n=n, complaints=9))
+    assert "failed a guardrail 2 times in E0001" in str(loop.card("H"))
+
+
 def test_a_breach_before_the_sample_is_full_does_not_stick(loop):
     loop.record(verdict(n=100, complaints=4))
     assert loop.record(verdict(**LATER, complaints=4)).outcome == "B_GANHOU"

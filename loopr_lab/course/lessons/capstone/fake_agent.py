@@ -4,13 +4,13 @@ import re
 import sys
 from pathlib import Path
 
-OPT_OUT = "Tell the client that replying STOP ends the messages"
-
 if __name__ == "__main__":
-    briefing = sys.stdin.read()
-    remembered = re.findall(r'^E\d+: "(.+)" gets more replies', briefing, re.MULTILINE)
-    ideas = [*remembered, *re.findall(r"^New idea: (.+)", briefing, re.MULTILINE)]
-    draft = Path("template.md").read_text() + "".join(f"- {idea}.\n" for idea in ideas)
-    if "Round 1." in briefing and "This is cycle 1 " in briefing:
-        draft = draft.replace(f"- {OPT_OUT}.\n", "")  # a slip, for the rubric to catch
-    Path("candidate.md").write_text(draft)
+    # Its memory and its new idea each quote a line, which ends in a [number].
+    ideas = dict.fromkeys(re.findall(r'"([^"\n]+ \[\d\])"', sys.stdin.read()))
+    *opening, opt_out = Path("template.md").read_text("utf-8").splitlines()
+    candidate = Path("candidate.md")
+    is_first_try = not candidate.read_text("utf-8")
+    # Its very first draft has a slip, for the rubric to catch: it drops the way to opt out.
+    slips = is_first_try and all(idea.endswith("[1]") for idea in ideas)
+    lines = [*opening, *([] if slips else [opt_out]), *(f"- {idea}" for idea in ideas)]
+    candidate.write_text("\n".join(lines) + "\n", "utf-8")

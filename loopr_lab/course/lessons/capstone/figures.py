@@ -1,83 +1,129 @@
-"""The capstone's reveal, and its policies over many years."""
+"""The truth about a season, and the policies over many years."""
 
 from collections.abc import Mapping
 from textwrap import fill
 
 from loopr_lab.course.kit.chart import BLUE, FAINT, GREY, INK, ORANGE, Chart, canvas
-from loopr_lab.course.kit.markup import Shown, callout
-from loopr_lab.course.lessons.capstone import Season
-from loopr_lab.course.lessons.capstone.clinic import COLUMNS, Rates
-from loopr_lab.course.lessons.capstone.years import CLINICS, Average
-from loopr_lab.course.lessons.verdicts.figures import POINTS, plot_rates
-from loopr_lab.verdict import Verdict
-
-
-def plot_holdback(holdback: Verdict | None) -> Chart | Shown:
-    nothing = "Nothing was promoted in this round, so there is nothing to hold back."
-    return plot_rates(holdback) if holdback else Shown(callout("info", nothing), nothing)
+from loopr_lab.course.kit.markup import callout, table
+from loopr_lab.course.lessons.capstone.clinic import IDEAS
+from loopr_lab.course.lessons.capstone.season import PlayedRound, Season
+from loopr_lab.course.lessons.capstone.years import (
+    CLINICS,
+    Average,
+    Year,
+    discipline,
+    whatever_leads,
+)
+from loopr_lab.language import _, localized
 
 
 def plot_truth(season: Season) -> Chart:
     """What each test and holdback measured, beside the true effect."""
-    end = season.year.rates
-    title = (
-        f"After your choices, the true rates are {end.replies:.0%} replies "
-        f"and {end.complaints:.0%} complaints"
+    truth, rounds = season.clinic.truth, season.rounds
+    title = _(
+        "Your prompt truly gets {replies:.0%} replies and {complaints:.0%} complaints",
+        **truth(season.live)._asdict(),
     )
-    figure, panels = canvas(title, panels=2, height=3.3)
-    described: dict[str, list[str]] = {name: [] for name in Rates._fields}
-    for row, played in enumerate(season.rounds):
-        old, new = played.truth(season.clinic)
-        for axes, name, column, a, b in zip(panels, Rates._fields, COLUMNS, old, new, strict=True):
-            star = {"color": ORANGE, "markeredgecolor": INK, "markersize": 14, "zorder": 3}
-            axes.plot(b - a, row, "*", label="truth", **star)  # type: ignore[arg-type]
-            for label, verdict, shift, colour, marker in (
-                ("test, with 95% interval", played.test, -0.22, BLUE, "o"),
-                ("holdback", played.holdback, 0.22, GREY, "s"),
-            ):
-                seen = verdict.tally.columns.get(column) if verdict else None
-                if seen and seen.interval and seen.delta is not None:
-                    axes.hlines(row + shift, *seen.interval, color=colour)
-                    axes.plot(seen.delta, row + shift, marker, color=colour, label=label)
-                    if verdict is played.test:
-                        described[name].append(f"{100 * seen.delta:+z.1f} ({100 * (b - a):+z.0f})")
-    for axes, name in zip(panels, Rates._fields, strict=True):
+    figure, panels = canvas(title, panels=2, height=3.6)
+    star = {"color": ORANGE, "markeredgecolor": INK, "markersize": 14, "zorder": 3}
+    described = [f"{title}."]
+    for row, played in enumerate(rounds):
+        real = [
+            100 * (b - a)
+            for a, b in zip(truth(played.before), truth(played.candidate), strict=True)
+        ]
+        measured = (
+            (_("test, with 95% interval"), played.experiment.latest, -0.22, BLUE, "o"),
+            (_("holdback"), played.holdback, 0.22, GREY, "s"),
+        )
+        for label, entry, shift, colour, marker in measured:
+            effects = [entry.verdict.effect, entry.verdict.guards[0].effect] if entry else []
+            for axes, effect in zip(panels, effects, strict=False):
+                axes.hlines(row + shift, *(100 * end for end in effect.interval), color=colour)
+                axes.plot(100 * effect.estimate, row + shift, marker, color=colour, label=label)
+        for axes, change in zip(panels, real, strict=True):
+            axes.plot(change, row, "*", label=_("truth"), **star)  # type: ignore[arg-type]
+        described.append(
+            _(
+                "Round {n} measured {gain:+z.1f} points of replies; the truth is {replies:+z.0f}, "
+                "and {complaints:+z.0f} of complaints.",
+                n=row + 1,
+                gain=100 * (played.experiment.latest.verdict.metric.delta or 0),
+                replies=real[0],
+                complaints=real[1],
+            )
+        )
+    labels = _("change in replies, in points"), _("change in complaints, in points")
+    for axes, label in zip(panels, labels, strict=True):
         axes.axvline(0, color=FAINT, zorder=0)
-        axes.set(xlabel=f"change in {name}, in points", ylim=(len(season.rounds) - 0.4, -0.6))
-        axes.set_yticks([])
-        axes.xaxis.set_major_formatter(POINTS)
-    names = [f"{n}. {fill(played.idea, 22)}" for n, played in enumerate(season.rounds, 1)]
-    panels[0].set_yticks(range(len(names)), names)
+        axes.set(xlabel=label, ylim=(len(rounds) - 0.4, -0.6), yticks=[])
+    panels[0].set_yticks(range(len(rounds)), map(_what_changed, rounds))
     handles = dict(zip(*reversed(panels[0].get_legend_handles_labels()), strict=True))
     figure.legend(handles.values(), handles, loc="outside lower center", ncols=3, frameon=False)
-    changes = "; ".join(f"{name} {', '.join(rounds)}" for name, rounds in described.items())
-    return Chart(figure, f"{title}. Measured (and true) change by round: {changes}.")
+    return Chart(figure, " ".join(described))
+
+
+def _what_changed(played: PlayedRound) -> str:
+    """Every line by which the candidate differed, which memory can make more than one."""
+    changed = sorted({*played.before} ^ {*played.candidate})
+    signs = {idea: "+" if idea in played.candidate else "−" for idea in changed}
+    return "\n".join(fill(f"{sign} {_(IDEAS[idea])}", 30) for idea, sign in signs.items())
+
+
+def reckoning(season: Season) -> str:
+    """How the year ended for you and for each policy, and the truth about every idea."""
+    clinic = season.clinic
+    prompts = {
+        _("You"): season.live,
+        _("The discipline"): tuple(discipline(Year(clinic.seed, season.plan))),
+        _("Whatever leads"): tuple(whatever_leads(Year(clinic.seed, season.plan))),
+    }
+    ends = [
+        (who, *(localized(rate, ".0%") for rate in clinic.truth(live)))
+        for who, live in prompts.items()
+    ]
+    ideas = [
+        (
+            _(text),
+            *(f"{100 * change:+.0f}" for change in clinic.effects[idea]),
+            *("✓" if idea in live else "" for live in prompts.values()),
+        )
+        for idea, text in IDEAS.items()
+    ]
+    key = _("Effects are in percentage points, and ✓ marks who has the idea in their prompt.")
+    return (
+        callout("good", _("The year is over."), _("It began at 20% replies and 1% complaints."))
+        + table((_("Who decided"), _("True replies"), _("True complaints")), ends)
+        + callout("info", _("What each idea truly does."), key)
+        + table((_("Idea"), _("Replies"), _("Complaints"), *prompts), ideas)
+    )
 
 
 def plot_policies(averages: Mapping[str, Average]) -> Chart:
     """What each policy gains in a year, and how often it ends the year in the wrong."""
     boldest = max(averages, key=lambda name: averages[name].gain)
-    title = (
-        f"“{boldest}” gains more replies, and harms {averages[boldest].harmful:.0%} "
-        f"of {CLINICS:,} clinics"
+    title = _(
+        "“{name}” gains more replies, and harms {share:.0%} of {n:,} clinics",
+        name=boldest,
+        share=averages[boldest].harmful,
+        n=CLINICS,
     )
-    figure, panels = canvas(title, panels=3, height=1.4 + 0.45 * len(averages))
+    figure, panels = canvas(title, panels=4, height=1.5 + 0.45 * len(averages))
     measures = {
-        "true replies gained\n(average, in points)": ("gain", "+.1f"),
-        "clinics left with\nmore complaints": ("harmful", ".1%"),
-        "clinics left with\na useless line": ("useless", ".1%"),
+        "gain": _("points of replies gained, on average"),
+        "harmful": _("clinics left with more complaints"),
+        "badly_harmful": _("clinics left with over 4× as many"),
+        "useless": _("clinics left with a useless line"),
     }
-    for axes, (label, (measure, style)) in zip(panels, measures.items(), strict=True):
-        values = [getattr(average, measure) for average in averages.values()]
-        is_gain = measure == "gain"
+    described = []
+    for axes, (measure, label) in zip(panels, measures.items(), strict=True):
+        values, is_gain = [getattr(each, measure) for each in averages.values()], measure == "gain"
+        texts = [localized(value, "+.1f" if is_gain else ".1%") for value in values]
         bars = axes.barh(list(averages), values, 0.6, color=BLUE if is_gain else ORANGE)
-        axes.bar_label(bars, [format(value, style) for value in values], padding=3)
-        axes.set(xlabel=label, xlim=(0, 1.3 * (max(*values, 1))), xticks=[])
+        axes.bar_label(bars, texts, padding=3)
+        axes.set(xlim=(0, 1.5 * max(*values, 1)), xticks=[])
+        axes.set_xlabel(fill(label, 20), fontsize=9)
         axes.invert_yaxis()
         axes.tick_params(left=False, labelleft=is_gain)
-    described = (
-        f"{name}: {a.gain:+.1f} points of replies, more complaints at {a.harmful:.1%} of clinics, "
-        f"a useless line at {a.useless:.1%}."
-        for name, a in averages.items()
-    )
-    return Chart(figure, " ".join(described))
+        described.append(f"{label}: {' / '.join(texts)}")
+    return Chart(figure, f"{' / '.join(averages)}: {'; '.join(described)}.")

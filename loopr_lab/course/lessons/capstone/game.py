@@ -1,99 +1,122 @@
-"""A whole year as a game. It yields each turn, and is sent the number of the choice made."""
+"""A whole year as a game. Each question is read off its folder, so it resumes where it stopped."""
 
-from collections.abc import Generator
-from typing import NamedTuple
+import json
+import random
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, Self
 
-from loopr_lab.course.kit.markup import block, callout, preformatted, table
+from loopr_lab.course.kit.markup import block, callout, preformatted
+from loopr_lab.course.lessons.capstone.clinic import IDEAS
+from loopr_lab.course.lessons.capstone.figures import reckoning
 from loopr_lab.course.lessons.capstone.season import WAIT, Season
-from loopr_lab.course.lessons.capstone.years import (
-    DISCIPLINE,
-    WHATEVER_LEADS,
-    YEAR,
-    clinic_plan,
-    play_year,
-)
-from loopr_lab.learning import score_threshold_gate
-from loopr_lab.learning.evidence import evidence_gate
+from loopr_lab.course.lessons.capstone.years import YEAR, clinic_plan, weeks_of
+from loopr_lab.errors import InputError
+from loopr_lab.files import require_known_format, write_atomically
+from loopr_lab.language import _
+from loopr_lab.learning import evidence_gate, score_threshold_gate
+from loopr_lab.promotion import Decided, HeldBack, Judged, Promoted
 
 TARGETS = (0.32, 0.28, 0.26)
 
 
-class Turn(NamedTuple):
+class GameScreen(NamedTuple):
     html: str
-    choices: tuple[str, ...] = ()
+    choices: Mapping[str, Callable[[], object]]  # each returns the news of what it did, or None
 
 
-def turns(season: Season) -> Generator[Turn, int, None]:
-    plans = [clinic_plan(target) for target in TARGETS]
-    offers = (
-        f"{plan.weeks} weeks a test: enough to find a rise from 20% to {plan.target:.0%}"
-        for plan in plans
-    )
-    season.commit(plans[(yield _ask(season, "Which plan do you commit?", *offers))])
-    gates = (evidence_gate(season.loop), score_threshold_gate())
-    offers_of_gates = ("Only what the ledger bears out", "Whatever the proposer is confident of")
-    gate = gates[(yield _ask(season, "What may the agent remember?", *offers_of_gates))]
-
-    news = ""
-    while season.has_time:
-        news = season.decide((yield from _until_decided(season, news)))
-        if holdback := season.hold_back():
-            rates = holdback.metric
-            fresh = f"Holdback: old version {rates.a.value:.1%} replies, new {rates.b.value:.1%}"
-            choice = yield _ask(
-                season, "Does it stay?", "Keep", "Roll back", news=news, shown=fresh
-            )
-            news = season.settle(("keep", "roll back")[choice])
-        news += f"\nLearning pass: {season.learn(gate)}"
-    yield Turn(_last_news(news) + _reckoning(season))
-
-
-def _until_decided(season: Season, news: str) -> Generator[Turn, int, str]:
-    """Draft and test, then show the card again after each wait."""
-    draft, card = season.draft(), season.test()
-    while True:
-        options = {"Approve": "approved", "Reject": "rejected"}
-        if season.week + WAIT <= YEAR:
-            options[f"Wait {WAIT} weeks for more data, and look again"] = "wait"
-        turn = _ask(season, "Your decision?", *options, news=news, shown=f"{draft}\n\n{card}")
-        if (decision := list(options.values())[(yield turn)]) != "wait":
-            return decision
-        news, card = "", season.wait()
-
-
-def _ask(season: Season, question: str, *choices: str, news: str = "", shown: str = "") -> Turn:
-    """`news` is what came of the last choice, and `shown` is what this one rests on."""
-    when = f"Week {season.week} of {YEAR}."
-    box = callout("info", when, html=f"{shown and preformatted(shown)} <b>{question}</b>")
-    return Turn(_last_news(news) + box, choices)
-
-
-def _last_news(news: str) -> str:
-    return news and block(f"<b>After your last choice</b>{preformatted(news)}")
-
-
-def _reckoning(season: Season) -> str:
-    clinic, yours = season.clinic, season.year
-    years = {
-        "You": yours,
-        "The discipline": play_year(clinic, season.plan, DISCIPLINE),
-        "Whatever leads": play_year(clinic, season.plan, WHATEVER_LEADS),
+def opening(start: Callable[[float], object]) -> GameScreen:
+    offer = _("{weeks} weeks a test: enough to find a rise from 20% to {target}")
+    choices = {
+        offer.format(weeks=weeks_of(clinic_plan(t)), target=f"{t:.0%}"): partial(start, t)
+        for t in TARGETS
     }
-    scores = [
-        (name, f"{year.rates.replies:.0%}", f"{year.rates.complaints:.0%}", year.useless)
-        for name, year in years.items()
-    ]
-    truths = [
-        (
-            tried.idea,
-            *(f"{100 * change:+.0f}" for change in clinic.effects[tried.idea]),
-            "yes" if tried.idea in yours.live else "no",
-        )
-        for tried in season.rounds
-    ]
-    return (
-        callout("good", "The year is over.", "It began at 20% replies and 1% complaints.")
-        + table(("Who decided", "True replies", "True complaints", "Useless lines"), scores)
-        + callout("info", "What each idea truly does,", "in percentage points.")
-        + table(("Idea", "Replies", "Complaints", "In your prompt"), truths)
-    )
+    return _ask(0, _("Which plan do you choose?"), choices)
+
+
+class Game:
+    """`game.json` holds what the ledger does not: the clinic, the gate and the last "keep"."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._file = folder, folder / "game.json"
+
+    @classmethod
+    def start(cls, folder: Path, target: float, seed: int | None = None) -> Self:
+        Season(folder, clinic_plan(target))
+        saved = {"format": 1, "seed": random.randrange(2**32) if seed is None else seed}
+        write_atomically(folder / "game.json", json.dumps(saved))
+        return cls(folder)
+
+    @property
+    def saved(self) -> dict[str, int]:
+        try:
+            saved = dict(json.loads(self._file.read_bytes()))
+        except (TypeError, ValueError):
+            raise InputError(_("{path} is damaged", path=self._file)) from None
+        require_known_format(self._file, saved.get("format"), 1)
+        return saved
+
+    def screen(self, news: object = None) -> GameScreen:
+        """Play on to the next question. `news` is what came of the last answer."""
+        if "trusts_ledger" not in self.saved:
+            gates = {
+                _("Only what the ledger bears out"): partial(self._save, trusts_ledger=True),
+                _("Whatever the proposer is confident of"): partial(
+                    self._save, trusts_ledger=False
+                ),
+            }
+            return _ask(0, _("What may the agent remember?"), gates)
+        season = Season(self.folder, seed=self.saved["seed"])
+        last, number = season.loop.history()[-1], len(season.rounds)
+        if isinstance(last, Promoted | HeldBack) and self.saved.get("kept") != number:
+            return self._after_holdback(season, number, news)
+        is_waiting = isinstance(last, Decided) and last.decision == "wait"
+        if isinstance(last, Judged) or is_waiting or not season.loop.status().obstacle:
+            return self._at_card(season, number, news)
+        if number:
+            gate = (
+                evidence_gate(season.loop)
+                if self.saved["trusts_ledger"]
+                else score_threshold_gate()
+            )
+            news = f"{news or ''}\n{_('Learning pass:')} {season.learn(number, gate)}"
+        if number == len(IDEAS) or not season.has_time_for(weeks_of(season.plan)):
+            return GameScreen(_news(news) + reckoning(season), {})
+        season.draft(number + 1)
+        return self._at_card(season, number + 1, news)
+
+    def _at_card(self, season: Season, number: int, news: object) -> GameScreen:
+        card = season.test(number)
+        choices: dict[str, Callable[[], object]] = {
+            _("Approve"): partial(season.decide, number, "approved"),
+            _("Reject"): partial(season.decide, number, "rejected"),
+        }
+        if season.has_time_for(WAIT):
+            choices[_("Wait {n} weeks, and look again", n=WAIT)] = partial(season.wait, number)
+        shown = _news(news) + preformatted(season.draft(number)) + card.html()
+        return _ask(season.week, _("What is your decision?"), choices, shown)
+
+    def _after_holdback(self, season: Season, number: int, news: object) -> GameScreen:
+        holdback = season.hold_back(number)
+        assert isinstance(holdback, HeldBack)
+        choices = {
+            _("Keep it"): partial(self._save, kept=number),
+            _("Roll it back"): partial(season.roll_back, number),
+        }
+        return _ask(season.week, _("Does it stay?"), choices, _news(news) + holdback.html())
+
+    def _save(self, **settled: int) -> None:
+        write_atomically(self._file, json.dumps(self.saved | settled))
+
+
+def _ask(
+    week: int, question: str, choices: Mapping[str, Callable[[], object]], shown: str = ""
+) -> GameScreen:
+    when = _("Week {week} of {year}.", week=week, year=YEAR)
+    return GameScreen(shown + callout("info", when, question), choices)
+
+
+def _news(news: object) -> str:
+    heading = _("After your last choice")
+    return block(f"<b>{heading}</b>{preformatted(str(news).strip())}") if news else ""

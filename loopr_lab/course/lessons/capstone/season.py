@@ -1,144 +1,131 @@
-"""One clinic's rounds in one folder: draft, test, decide, hold back, learn."""
+"""One clinic's rounds in one folder: draft, test, decide, hold back, learn.
+
+The folder is the only state. Each step names its round, so taking it again is harmless.
+"""
 
 import csv
-import shutil
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from loopr_lab.course.lessons.capstone.clinic import COLUMNS, IDEAS, Clinic, Rates, ideas_in
+from loopr_lab import learning
+from loopr_lab.course.lessons.capstone.clinic import COLUMNS, IDEAS, Clinic, ideas_in, line_of
 from loopr_lab.course.lessons.capstone.workshop import TEMPLATE, drafted
-from loopr_lab.course.lessons.capstone.years import HOLDBACK, YEAR, Year, weeks_of
+from loopr_lab.course.lessons.capstone.years import HOLDBACK, YEAR, holdback_rules, weeks_of
 from loopr_lab.course.lessons.headless_loop.practice import Lines
 from loopr_lab.errors import InputError, Refused
-from loopr_lab.files import fold
-from loopr_lab.git import SELF_CONTAINED, Git
-from loopr_lab.learning import Add, DiskFs, Gate, MemoryStore, Ok, Proposal, review_and_learn
-from loopr_lab.learning.evidence import stale_claims
-from loopr_lab.promotion import Card, Experiment, Loop
-from loopr_lab.verdict import Verdict, judge
-from loopr_lab.verdict.planning.check import CommittedPlan, check_plan
-from loopr_lab.verdict.planning.plan import Plan, read_plan, write_plan
+from loopr_lab.language import _
+from loopr_lab.promotion import Card, Experiment, HeldBack, Judged, Loop
+from loopr_lab.verdict import Plan, Verdict, judge, judge_weekly, read_plan, write_plan
 
-# Picked for its first three rounds: a true win, a broken guardrail and a lucky win.
-STORY_SEED = 141165
+# Picked for its first three rounds: a true win, plain harm, and mild harm that passes its test.
+STORY_SEED = 177636
 FIRST_MONDAY = date(2026, 1, 5)
 WAIT = 4  # weeks
 
 
 @dataclass(frozen=True)
-class Round:
-    idea: str
-    before: str  # the prompt in use when the round began
-    candidate: str
-    weeks: int = 0  # of its test so far
-    test: Verdict | None = None
-    holdback: Verdict | None = None
-
-    def truth(self, clinic: Clinic) -> tuple[Rates, Rates]:
-        """The true rates before this round, and with its candidate."""
-        return clinic.truth(ideas_in(self.before)), clinic.truth(ideas_in(self.candidate))
-
-
-class Moment(NamedTuple):
-    """Where a step left the season, as far as it matters to later steps."""
-
-    rounds: tuple[Round, ...]
-    week: int
-    live: tuple[str, ...]
-    notes: list[str]
+class PlayedRound:
+    before: tuple[int, ...]  # the ideas in the prompt that was in use
+    candidate: tuple[int, ...]
+    experiment: Experiment
+    holdback: HeldBack | None
 
 
 class Season:
-    def __init__(self, folder: Path, seed: int = STORY_SEED) -> None:
-        self.folder, self.clinic = folder / "now", Clinic(seed)
-        self.rows = self.folder / "execucoes.csv"
-        self.rounds: tuple[Round, ...] = ()
-        self.week = 0
-        self.folder.mkdir(parents=True)
-        self.rows.write_text(",".join(["data", "variante", *COLUMNS]) + "\n")
-        (first := self.folder / "template.md").write_text(TEMPLATE)
-        self.loop = Loop.init(self.folder / "loop", v1=first, candidate=first)
-        self._running = 0
-        self._ends: list[Moment] = []
-
-    def step(self, number: int) -> None:
-        """Start a cell where step `number - 1` ended, so that running it again is a replay."""
-        end = Moment(self.rounds, self.week, self.year.live, self.memory.entries("memory"))
-        if end not in self._ends[self._running : self._running + 1]:
-            self._ends[self._running :] = [end]  # Later steps followed from another choice.
-        _mirror(self.folder, self._copy(self._running))
-        if number > len(self._ends):
-            raise InputError(f"go back to `season.step({len(self._ends)})` and run on from there")
-        if number - 1 != self._running:
-            self.rounds, self.week, *_ = self._ends[number - 1]
-            _mirror(self._copy(number - 1), self.folder)
-        self._running = number
+    def __init__(self, folder: Path, plan: Plan | None = None, seed: int = STORY_SEED) -> None:
+        """Start a season with this plan, or open the one that the folder holds."""
+        self.folder, self.clinic, self._draft = folder, Clinic(seed), folder / "draft.md"
+        if plan:
+            write_plan(plan, folder, overwrite=True)
+            self._draft.write_text(_(TEMPLATE), "utf-8")
+            Loop.init(folder, v1=self._draft, candidate=self._draft)
+        self.loop, self.plan = Loop(folder), read_plan(folder)
 
     @property
-    def plan(self) -> Plan:
-        return read_plan(self.loop.folder)
+    def rounds(self) -> list[PlayedRound]:
+        holdbacks = {e.experiment: e for e in self.loop.history() if isinstance(e, HeldBack)}
+        return [
+            PlayedRound(
+                ideas_in(self._kept(experiment.latest.base_digest)),
+                ideas_in(self._kept(experiment.latest.candidate)),
+                experiment,
+                holdbacks.get(name),
+            )
+            for name, experiment in self.loop.experiments().items()
+        ]
 
     @property
-    def memory(self) -> MemoryStore:
-        store = MemoryStore(DiskFs(), self.folder / "memory")
+    def week(self) -> int:
+        """How many weeks have gone by."""
+        ends = [e.end for e in self.loop.history() if isinstance(e, Judged | HeldBack)]
+        return ((date.fromisoformat(ends[-1]) - FIRST_MONDAY).days + 1) // 7 if ends else 0
+
+    @property
+    def live(self) -> tuple[int, ...]:
+        return ideas_in(self.loop.prompt.read_text("utf-8"))
+
+    @property
+    def memory(self) -> learning.MemoryStore:
+        store = learning.MemoryStore(learning.DiskFs(), self.folder / "agent")
         store.load()
         return store
 
-    @property
-    def verdict(self) -> Verdict:
-        """The latest one in the ledger."""
-        return self._experiment.latest.verdict
+    def has_time_for(self, weeks: int) -> bool:
+        """Whether these weeks, and a holdback after them, fit in the year."""
+        return self.week + weeks + HOLDBACK <= YEAR
 
-    @property
-    def has_time(self) -> bool:
-        """Whether there is another idea, and its test fits in the year."""
-        return len(self.rounds) < len(IDEAS) and self.week + weeks_of(self.plan) <= YEAR
-
-    @property
-    def has_promoted(self) -> bool:
-        """Whether this round's candidate is live."""
-        return self.loop.prompt.read_text() == self._round.candidate
-
-    @property
-    def year(self) -> Year:
-        return Year(self.clinic, tuple(ideas_in(self.loop.prompt.read_text())))
-
-    def commit(self, plan: Plan) -> CommittedPlan:
-        """Fix the rules of every round, in the loop's repository."""
-        page, git = write_plan(plan, self.loop.folder), Git(self.loop.folder, SELF_CONTAINED)
-        git("add", page)
-        git("commit", "--message=Plan the tests", page)
-        return check_plan(page)
-
-    def draft(self) -> Lines:
-        """Have the agent write the next candidate, from its memory and one new idea."""
-        number, idea = len(self.rounds) + 1, IDEAS[len(self.rounds)]
+    def draft(self, number: int) -> Lines:
+        """Have the agent write a candidate, from its memory and this round's idea."""
+        if number <= len(self.rounds):
+            return Lines(self._kept(self._round(number).experiment.latest.candidate))
+        if number > 1:
+            self._round(number - 1)
         memory = self.memory.render_snapshot("memory")
-        briefing = f"Round {number}. Write candidate.md.\n{memory}\nNew idea: {idea}\n"
-        with drafted(briefing) as (file, run):
-            self.loop.candidate(file)
-            self.rounds += (Round(idea, self.loop.prompt.read_text(), file.read_text()),)
+        text, run = drafted(f'Write candidate.md.\n{memory}\nNew idea: "{line_of(number)}"\n')
+        self._draft.write_text(text, "utf-8")
+        self.loop.candidate(self._draft)
         cycles = (
-            f"cycle {c.cycle}: {c.passing} rubric tests pass ({c.outcome})" for c in run.cycles
+            _("cycle {number}: {passing} of 3 rubric tests pass", number=c.cycle, passing=c.passing)
+            for c in run.cycles
         )
-        return Lines("\n".join([*cycles, "", self._round.candidate.strip()]))
+        return Lines("\n".join([*cycles, "", text]))
 
-    def test(self) -> Card:
+    def test(self, number: int) -> Card:
         """Split the clients for as long as the plan says, and record the verdict."""
-        return self._test(weeks_of(self.plan))
+        if number > len(self.rounds):
+            candidate = ideas_in(self._draft.read_text("utf-8"))
+            if number not in candidate:
+                raise InputError(_("round {n} has no draft yet; run the cells above", n=number))
+            weeks = range(self.week, self.week + weeks_of(self.plan))
+            self.loop.record(self._send(number, self.live, candidate, weeks))
+        card = Card.of(
+            self._round(number).experiment, self.loop.experiments().values(), _(IDEAS[number])
+        )
+        return replace(card, planned=None)  # one plan serves every round, so it names no idea
 
-    def wait(self) -> Card:
+    def weekly(self, number: int) -> list[Verdict]:
+        """The test as it stood at the end of each of its weeks."""
+        rules = self._round(number).experiment.latest.verdict.rules
+        return judge_weekly(self.folder / f"rows/test-{number}.csv", rules)
+
+    def wait(self, number: int) -> None:
         """Decide to wait: the same test runs on for a few weeks, and is judged again."""
-        self.loop.decide("wait", by="You")
-        return self._test(self._round.weeks + WAIT)
+        played = self._round(number)
+        self.loop.decide("wait", by=_("you"))
+        first = (date.fromisoformat(played.experiment.latest.start) - FIRST_MONDAY).days // 7
+        weeks = range(first, self.week + WAIT)
+        self.loop.record(self._send(number, played.before, played.candidate, weeks))
 
-    def decide(self, decision: str) -> Lines:
+    def decide(self, number: int, decision: str) -> Lines:
         """Record the decision and, if it is an approval, try to promote."""
-        decided = self.loop.decide(decision, by="You")
+        experiment, pending = self._round(number).experiment, self.loop.status().pending
+        if not pending or pending.name != experiment.name:
+            over = _("Round {n} is settled. To choose differently, start a new season.", n=number)
+            return Lines(over)
+        decided = self.loop.decide(decision, by=_("you"))
         if decided.decision != "approved":
             return Lines(decided)
         try:
@@ -146,73 +133,65 @@ class Season:
         except Refused as refusal:
             return Lines(f"{decided}\n{refusal}")
 
-    def hold_back(self) -> Verdict | None:
-        """For a few weeks, A is the old prompt and B the promoted one. None with no promotion."""
-        if not self.has_promoted:
-            return None
-        verdict = self._send(range(HOLDBACK), holdback=True)
-        self.rounds = (*self.rounds[:-1], replace(self._round, holdback=verdict))
-        return verdict
+    def hold_back(self, number: int) -> HeldBack | Lines:
+        """For a few weeks, A is the old prompt and B the promoted one."""
+        played = self._round(number)
+        if played.holdback:
+            return played.holdback
+        if played.experiment.version != self.loop.status().current:
+            return Lines(_("This round's candidate is not live, so there is nothing to hold back."))
+        weeks = range(self.week, self.week + HOLDBACK)
+        return self.loop.holdback(self._send(number, played.before, played.candidate, weeks, True))
 
-    def settle(self, choice: str) -> Lines:
-        """Keep this round's promotion, if there was one, or roll it back."""
-        if fold(choice) not in ("keep", "roll back"):
-            raise InputError(f"the choice is 'keep' or 'roll back', not {choice!r}")
-        if fold(choice) == "roll back" and self.has_promoted:
-            return Lines(self.loop.rollback("it did not hold up on fresh rows"))
-        return Lines(f"versoes/atual stays at {self.loop.status().current}")
+    def roll_back(self, number: int) -> Lines:
+        """Take this round's promotion back, if it is live."""
+        if self._round(number).experiment.version != (current := self.loop.status().current):
+            return Lines(_("versoes/atual stays at {version}", version=current))
+        return Lines(self.loop.rollback(_("it did not hold up on fresh rows")))
 
-    def learn(self, gate: Gate) -> Lines:
+    def learn(self, number: int, gate: learning.Gate) -> Lines:
         """The learning pass. Its proposer drops stale notes, and is sure of any B that led."""
-        tested, memory = self._experiment, self.memory
-        claim = f'{tested.name}: "{self._round.idea}" gets more replies'
-        proposals = stale_claims(self.loop, memory.entries("memory"))
+        tested, memory = self._round(number).experiment, self.memory
+        claim = _('{name}: "{line}" gets more replies', name=tested.name, line=line_of(number))
+        proposals = learning.stale_claims(self.loop, memory.entries("memory"))
         if tested.latest.verdict.z > 0:
-            proposals.append(Proposal("memory", Add(claim), "B led", score=0.95))
-        review = review_and_learn(
-            str(tested.latest), proposer=lambda _: Ok(proposals), gate=gate, memory=memory
+            proposals.append(learning.Proposal("memory", learning.Add(claim), _("B led"), 0.95))
+        review = learning.review_and_learn(
+            str(tested.latest),
+            proposer=lambda _summary: learning.Ok(proposals),
+            gate=gate,
+            memory=memory,
         )
-        notes = self.memory.render_snapshot("memory") or "The memory is empty."
+        notes = self.memory.render_snapshot("memory") or _("The memory is empty.")
         return Lines(f"{review.value if review.ok else review}\n\n{notes}")
 
-    @property
-    def _round(self) -> Round:
-        if not self.rounds:
-            raise InputError("there is no candidate yet; run the cells above first")
-        return self.rounds[-1]
+    def _round(self, number: int) -> PlayedRound:
+        if not 0 < number <= len(rounds := self.rounds):
+            raise InputError(_("round {n} has not been tested yet; run the cells above", n=number))
+        return rounds[number - 1]
 
-    @property
-    def _experiment(self) -> Experiment:
-        if not (experiments := list(self.loop.experiments().values())):
-            raise InputError("nothing has been tested yet; run the cells above first")
-        return experiments[-1]
+    def _kept(self, digest: str) -> str:
+        return (self.folder / f"memoria/prompts/{digest[:12]}.md").read_text("utf-8")
 
-    def _test(self, weeks: int) -> Card:
-        verdict = self._send(range(self._round.weeks, weeks), holdback=False)
-        self.loop.record(verdict)
-        self.rounds = (*self.rounds[:-1], replace(self._round, weeks=weeks, test=verdict))
-        return self.loop.card(self._round.idea)
-
-    def _send(self, weeks: range, holdback: bool) -> Verdict:
-        """Add these weeks of a comparison to the clinic's file, and judge all its weeks so far."""
-        a, b = self._round.truth(self.clinic)
-        clients = self.clinic.clients(a, b, weeks.stop, (len(self.rounds), holdback))
-        start = FIRST_MONDAY + timedelta(weeks=self.week - weeks.start)
-        words = np.where(clients, "sim", "não")
-        with self.rows.open("a", encoding="utf-8", newline="") as file:
-            csv.writer(file, lineterminator="\n").writerows(
+    def _send(
+        self,
+        number: int,
+        a: tuple[int, ...],
+        b: tuple[int, ...],
+        weeks: range,
+        holdback: bool = False,
+    ) -> Verdict:
+        """Send the two prompts to the clients of these weeks, save the rows and judge them."""
+        truth = self.clinic.truth
+        clients = self.clinic.clients(truth(a), truth(b), len(weeks), (number, holdback))
+        start, words = FIRST_MONDAY + timedelta(weeks=weeks.start), np.where(clients, "sim", "não")
+        rows = self.folder / f"rows/{'holdback' if holdback else 'test'}-{number}.csv"
+        rows.parent.mkdir(exist_ok=True)
+        with rows.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerow(["data", "variante", *COLUMNS])
+            csv.writer(file).writerows(
                 [start + timedelta(7 * week + client % 7), "AB"[arm], *words[week, client, arm]]
-                for week in weeks
-                for client, arm in np.ndindex(clients.shape[1:3])
+                for week, client, arm in np.ndindex(clients.shape[:3])
             )
-        self.week += len(weeks)
-        end = start + timedelta(weeks=weeks.stop, days=-1)
-        return judge(self.rows, replace(self.plan.rules, start=start, end=end))
-
-    def _copy(self, step: int) -> Path:
-        return self.folder.with_name(f"after-step-{step}")
-
-
-def _mirror(source: Path, target: Path) -> None:
-    shutil.rmtree(target, ignore_errors=True)
-    shutil.copytree(source, target, symlinks=True)
+        rules = replace(self.plan.rules, start=start, end=start + timedelta(7 * len(weeks) - 1))
+        return judge(rows, holdback_rules(rules) if holdback else rules)

@@ -1,42 +1,47 @@
-"""The capstone's game: one turn at a time, at a clinic that nobody has seen before."""
+"""The capstone's game, one question at a time. It goes on from the latest year in its folder."""
 
-import random
-import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from ipywidgets import HTML
 
 from loopr_lab.course.kit.markup import block, callout, listing, prose
-from loopr_lab.course.kit.panel import Choices, Panel, button, run_me
-from loopr_lab.course.lessons.capstone import Season
-from loopr_lab.course.lessons.capstone.game import Turn, turns
+from loopr_lab.course.kit.panel import Choices, Panel, run_me
+from loopr_lab.course.lessons.capstone.game import Game, GameScreen, opening
+from loopr_lab.course.lessons.promote_and_roll_back import next_folder
 from loopr_lab.errors import LooprError
+from loopr_lab.language import _
 
 
 class YourYear(Panel):
     def __init__(self, folder: Path, seed: int | None = None) -> None:
-        scene, choices = HTML(), Choices(lambda index: choose(index))
+        self.folder, self.seed = folder, seed
+        self.scene = HTML()
+        self.choices = Choices(lambda index: self._play(self.actions[index]))
+        years = sorted(folder.glob("try-*/game.json"), key=lambda path: path.stat().st_mtime)
+        self.game = Game(years[-1].parent) if years else None
+        self._play(lambda: None)
+        first = opening(self._start)
+        options = block(listing(map(prose, first.choices)))
+        fallback = first.html + options + run_me(_("play"))
+        super().__init__(
+            [self.scene, self.choices], fallback, _("A year at a new clinic, as a game")
+        )
 
-        def show(turn: Turn) -> None:
-            scene.value = turn.html
-            choices.offer(turn.choices)
+    def _play(self, action: Callable[[], object]) -> None:
+        self.scene.value += callout("info", _("The weeks go by…"))
+        try:
+            news = action()
+            screen = self.game.screen(news) if self.game else opening(self._start)
+        except (LooprError, OSError, KeyboardInterrupt) as error:
+            stopped = callout("warn", _("The year is on hold."), str(error))
+            screen = GameScreen(stopped, {_("Go on"): lambda: None, **self._leaving()})
+        offered = screen.choices or self._leaving()
+        self.scene.value, self.actions = screen.html, list(offered.values())
+        self.choices.offer(list(offered))
 
-        def start() -> Turn:
-            clinic = random.randrange(2**32) if seed is None else seed
-            self.turns = turns(Season(Path(tempfile.mkdtemp(dir=folder)), clinic))
-            show(first := next(self.turns))
-            return first
+    def _start(self, target: float) -> None:
+        self.game = Game.start(next_folder(self.folder), target, self.seed)
 
-        def choose(index: int) -> None:
-            # With the buttons gone, an impatient second click cannot answer an unseen card.
-            show(Turn(callout("info", "The weeks go by…")))
-            try:
-                show(self.turns.send(index))
-            except (LooprError, OSError) as error:
-                show(Turn(callout("bad", "The year stopped.", str(error))))
-
-        opening = start()
-        again = button("Start at a new clinic", start)
-        again.layout.align_self = "flex-start"
-        fallback = opening.html + block(listing(map(prose, opening.choices))) + run_me("play")
-        super().__init__([scene, choices, again], fallback, "A year at a new clinic, as a game")
+    def _leaving(self) -> dict[str, Callable[[], object]]:
+        return {_("Start at a new clinic"): lambda: setattr(self, "game", None)}

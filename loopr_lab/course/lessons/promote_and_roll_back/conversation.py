@@ -1,87 +1,87 @@
-"""A branching conversation, scripted in `conversations/NAME.toml`."""
+"""The phone call in marta.toml as a tree. Every branch is played on a real loop folder."""
 
-import tomllib
-from collections.abc import Callable, Mapping
+import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
-from typing import Any, Literal, Self
+from typing import Any
 
-SCRIPTS = Path(__file__).parent
-
-Grade = Literal["good", "mixed", "poor"]
-# Performs one action of a script, and returns what the engine said.
-Stage = Callable[[Mapping[str, Any]], str]
+from loopr_lab.course.kit.content import read_toml
+from loopr_lab.course.lessons.promote_and_roll_back.story import (
+    E0002,
+    look,
+    loop_after_e0001,
+    next_folder,
+)
+from loopr_lab.language import Printable, _, localized
+from loopr_lab.promotion import Loop, Refusal
 
 
 @dataclass(frozen=True)
-class Choice:
+class Reply:
     say: str
     sound: bool
-    run: list[Mapping[str, Any]]
+    results: tuple[Printable, ...]  # what the loop answered to each of its commands
     comment: str
-    then: str  # the next scene, or an ending
+    then: "Scene"
 
 
 @dataclass(frozen=True)
 class Scene:
-    says: str
-    choices: tuple[Choice, ...]
+    """Marta says `text`, and you pick a reply. A scene with a `grade` is an ending."""
 
-
-@dataclass(frozen=True)
-class Ending:
-    grade: Grade
+    name: str
     text: str
+    replies: tuple[Reply, ...] = ()
+    grade: str = ""
 
 
-@dataclass(frozen=True)
-class Script:
-    speaker: str
-    scenes: Mapping[str, Scene]  # the first one opens the conversation
-    endings: Mapping[str, Ending]
+def call_from_marta(folder: Path) -> Scene:
+    script, halfway = read_toml(Path(__file__).with_name("marta.toml")), look("half")
+    complaints = halfway.guards[0]
+    figures = {
+        "rows": halfway.metric.a.n,
+        "minimum": E0002.min_n,
+        "rate_a": localized(halfway.metric.a.value, ".0%"),
+        "rate_b": localized(halfway.metric.b.value, ".0%"),
+        "complaints_a": round(complaints.observed.a.total),
+        "complaints_b": round(complaints.observed.b.total),
+        "chance": localized(complaints.chance_of_gap, ".0%"),
+    }
 
-    @classmethod
-    def load(cls, name: str, figures: Mapping[str, str]) -> Self:
-        """Read a script, with each computed figure in place of its `$name`."""
-        text = (SCRIPTS / f"{name}.toml").read_text(encoding="utf-8")
-        data = tomllib.loads(Template(text).substitute(figures))
-        scenes = {
-            key: Scene(scene["says"], tuple(Choice(**choice) for choice in scene["choice"]))
-            for key, scene in data["scene"].items()
-        }
-        return cls(data["speaker"], scenes, {k: Ending(**e) for k, e in data["ending"].items()})
+    def filled(text: str) -> str:
+        return Template(text).substitute(figures)
+
+    def scene(name: str, loop: Loop) -> Scene:
+        if ending := script["ending"].get(name):
+            return Scene(name, ending["text"], grade=ending["grade"])
+        written = script["scene"][name]
+        replies = tuple(reply(choice, loop) for choice in written["choice"])
+        return Scene(name, filled(written["says"]), replies)
+
+    def reply(choice: Mapping[str, Any], loop: Loop) -> Reply:
+        branch = next_folder(folder)
+        loop = Loop(shutil.copytree(loop.folder, branch, symlinks=True, dirs_exist_ok=True))
+        results = tuple(_perform(action, loop) for action in choice["run"])
+        then = scene(choice["then"], loop)
+        return Reply(
+            filled(choice["say"]), choice["sound"], results, filled(choice["comment"]), then
+        )
+
+    return scene("halfway", loop_after_e0001(next_folder(folder)))
 
 
-@dataclass(frozen=True)
-class Turn:
-    scene: Scene
-    choice: Choice
-    output: str
-
-
-class Conversation:
-    def __init__(self, script: Script, new_stage: Callable[[], Stage]) -> None:
-        self.script, self.new_stage = script, new_stage
-        self.restart()
-
-    def restart(self) -> None:
-        self.stage = self.new_stage()
-        self.position = next(iter(self.script.scenes))
-        self.turns: list[Turn] = []
-
-    @property
-    def scene(self) -> Scene | None:
-        return self.script.scenes.get(self.position)
-
-    @property
-    def ending(self) -> Ending | None:
-        return self.script.endings.get(self.position)
-
-    def choose(self, index: int) -> None:
-        if self.scene is None:
-            return
-        choice = self.scene.choices[index]
-        output = "\n\n".join(self.stage(action) for action in choice.run)
-        self.turns.append(Turn(self.scene, choice, output))
-        self.position = choice.then
+def _perform(action: Mapping[str, Any], loop: Loop) -> Printable:
+    try:
+        match action["do"]:
+            case "verdict" | "card":
+                verdict = look(action["rows"], action.get("lower_minimum", False))
+                judged = loop.record(verdict, amend=action.get("why"))
+                hypothesis = _("Open with the client's assessment")
+                return loop.card(hypothesis) if action["do"] == "card" else judged.verdict
+            case "promote":
+                return loop.promote()
+        return loop.decide(action["do"], by="Marta")
+    except Refusal as refusal:
+        return refusal

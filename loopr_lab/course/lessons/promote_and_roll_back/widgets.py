@@ -1,67 +1,60 @@
-"""A conversation as a growing transcript with the next choices under it."""
+"""The call from Marta: a growing transcript, and the same branches as boxes that need no kernel."""
+
+from pathlib import Path
 
 from ipywidgets import HTML
 
-from loopr_lab.course.kit.markup import Tone, block, callout, listing, preformatted, prose
-from loopr_lab.course.kit.panel import WIDE, Choices, Panel, button, run_me
+from loopr_lab.course.kit.markup import Tone, block, callout, details, preformatted, prose
+from loopr_lab.course.kit.panel import Choices, Panel
 from loopr_lab.course.lessons.promote_and_roll_back.conversation import (
-    Conversation,
-    Grade,
+    Reply,
     Scene,
-    Turn,
+    call_from_marta,
 )
+from loopr_lab.language import N_, _
 
-ENDINGS: dict[Grade, tuple[Tone, str]] = {
-    "good": ("good", "★★★ A good ending."),
-    "mixed": ("warn", "★★☆ A mixed ending."),
-    "poor": ("bad", "★☆☆ A poor ending."),
+GRADES: dict[str, tuple[Tone, str]] = {
+    "good": ("good", N_("★★★ A good ending.")),
+    "mixed": ("warn", N_("★★☆ A mixed ending.")),
+    "poor": ("bad", N_("★☆☆ A poor ending.")),
 }
 
 
-def conversation_view(talk: Conversation) -> Panel:
-    transcript = HTML()
+def talk_to_marta(folder: Path) -> Panel:
+    opening, transcript = call_from_marta(folder), HTML()
+    scene = opening
 
-    def show() -> None:
-        transcript.value = _transcript(talk)
-        choices.offer([choice.say for choice in talk.scene.choices] if talk.scene else [])
+    def enter(next_scene: Scene, so_far: str = "") -> None:
+        nonlocal scene
+        scene, transcript.value = next_scene, so_far + _scene(next_scene)
+        choices.offer([reply.say for reply in scene.replies] or [_("Start again")])
 
     def choose(index: int) -> None:
-        talk.choose(index)
-        show()
-
-    def restart() -> None:
-        talk.restart()
-        show()
+        if not scene.replies:
+            return enter(opening)
+        reply = scene.replies[index]
+        said = block(f"<p><b>{_('You:')}</b> “{prose(reply.say)}”</p>")
+        return enter(reply.then, transcript.value + said + _consequences(reply))
 
     choices = Choices(choose)
-    show()
-    opening = next(iter(talk.script.scenes.values()))
-    options = block(listing(prose(choice.say) for choice in opening.choices))
-    fallback = _speech(talk, opening) + options + run_me("answer, and see what follows")
-    again = button("Start again", restart)
-    again.layout.align_self = "flex-start"
-    panel = Panel([transcript, choices, again], fallback, f"{talk.script.speaker}: {opening.says}")
-    panel.layout.max_width = WIDE
-    return panel
+    enter(opening)
+    return Panel([transcript, choices], block(_branches(opening)), f"Marta: {opening.text}")
 
 
-def _transcript(talk: Conversation) -> str:
-    html = "".join(_speech(talk, turn.scene) + _reply(turn) for turn in talk.turns)
-    if talk.scene:
-        html += _speech(talk, talk.scene)
-    if talk.ending:
-        sound = sum(turn.choice.sound for turn in talk.turns)
-        tally = f"{sound} of your {len(talk.turns)} answers were sound."
-        html += callout(*ENDINGS[talk.ending.grade], f"{talk.ending.text} {tally}")
-    return html
+def _branches(scene: Scene) -> str:
+    boxes = (details(r.say, _consequences(r) + _branches(r.then)) for r in scene.replies)
+    return _scene(scene) + "".join(boxes)
 
 
-def _speech(talk: Conversation, scene: Scene) -> str:
-    return callout("info", f"{talk.script.speaker}:", f"“{scene.says}”")
+def _scene(scene: Scene) -> str:
+    if scene.grade:
+        tone, stars = GRADES[scene.grade]
+        return callout(tone, _(stars), scene.text)
+    return callout("info", "Marta:", f"“{scene.text}”")
 
 
-def _reply(turn: Turn) -> str:
-    mark = "✓ Sound." if turn.choice.sound else "✗ Unsound."
-    said = block(f"<p><b>You:</b> “{prose(turn.choice.say)}”</p>")
-    comment = block(f"<p><b>{mark}</b> {prose(turn.choice.comment)}</p>")
-    return said + preformatted(turn.output) + comment
+def _consequences(reply: Reply) -> str:
+    """Verdicts and cards as designed cards, and the loop's other answers as their lines."""
+    shown = (r._repr_mimebundle_().get("text/html") or preformatted(str(r)) for r in reply.results)
+    mark = _("✓ Sound.") if reply.sound else _("✗ Unsound.")
+    return "".join(shown) + block(f"<p><b>{mark}</b> {prose(reply.comment)}</p>")
