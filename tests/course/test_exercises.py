@@ -8,16 +8,9 @@ from nbclient.exceptions import CellExecutionError
 from loopr_lab.course import Lesson
 from loopr_lab.course.kit.exercise import grade
 from loopr_lab.course.kit.notebooks import execute
-from loopr_lab.course.lessons.verdicts.checks import E0002, redo_e0002
 from loopr_lab.course.lessons.your_own_data.checks import overlapping_exports, warehouse_query
 from loopr_lab.course.lessons.your_own_data.warehouse import warehouse
 from loopr_lab.errors import InputError
-from loopr_lab.verdict import Rules, judge
-
-
-def test_columns_in_another_case_and_order(example_csv):
-    rules = Rules("Resposta", 212, ["OPTOUT:0.005", "Reclamou:0.01"], E0002.start, E0002.end)
-    assert grade(redo_e0002, judge(example_csv, rules))[0] == "right"
 
 
 def test_rows_whose_ids_became_the_index(example_csv):

@@ -1,10 +1,9 @@
-"""Figures of a verdict: chance, the rates, z, the guardrails, and the result week by week."""
+"""Figures of a verdict: the arms, the test, the guardrails, and the result week by week."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
-from statistics import NormalDist, pstdev
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
@@ -20,145 +19,132 @@ from loopr_lab.course.kit.chart import (
     canvas,
     percent,
 )
-from loopr_lab.verdict import Comparison, GuardResult, Outcome, Rate, Verdict
-from loopr_lab.verdict.stats import Z_95
+from loopr_lab.language import _, localized
+from loopr_lab.verdict import Effect, GuardResult, Mean, Outcome, Rate, Verdict, arm_interval
+from loopr_lab.verdict.phrases import amount, guard_phrase, level, metric_phrase, tolerance_phrase
 
 ON_WHITE = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-POINTS = FuncFormatter(lambda value, _: f"{100 * value:+.3g}" if abs(value) > 1e-12 else "0")
-
-
-def plot_chance(leads: Sequence[int], observed: int) -> Chart:
-    """B's lead in replies in many tests of equal arms, beside the lead that was really seen."""
-    reached = sum(abs(lead) >= abs(observed) for lead in leads)
-    title = f"Equal prompts end {abs(observed)} or more apart in {reached} of {len(leads):,} tests"
-    figure, (axes,) = canvas(title, height=2.4)
-    tests = Counter(leads)
-    axes.bar(list(tests), list(tests.values()), color=GREY)
-    axes.axvline(observed, color=BLUE, linewidth=2)
-    place = axes.get_xaxis_transform()
-    axes.text(observed, 0.85, f"our test: {observed:+} ", ha="right", color=BLUE, transform=place)
-    axes.set(xlabel="B's replies minus A's", ylabel="tests")
-    return Chart(
-        figure, f"The leads gather around zero, typically {pstdev(leads):.0f} replies away."
-    )
+POINTS = FuncFormatter(lambda x, _place: localized(100 * x, "+.3g") if abs(x) > 1e-12 else "0")
+WEEKS_IN_WORDS = 12  # the most that the alt text lists
 
 
 def plot_rates(verdict: Verdict) -> Chart:
-    """Each arm's rate on the test metric, with its 95% interval."""
+    """Each arm's rate or mean on the test metric. A paired test rests on the gain, so adds it."""
     metric, column = verdict.metric, verdict.rules.metric.column
-    title = f"An arm has no values of {column}"
+    title = _("An arm has no values of {column}", column=column)
     if metric.delta is not None:
-        side = "above" if metric.delta >= 0 else "below"
-        title = f"B is {100 * abs(metric.delta):.1f} points {side} A on {column}"
-    figure, (axes,) = canvas(title, height=2.0)
-    described = []
-    for y, (label, arm) in zip((1, 0), {"A": metric.a, "B": metric.b}.items(), strict=True):
-        if isinstance(arm, Rate) and arm.value is not None and arm.interval:
-            low, high = arm.interval
-            axes.hlines(y, low, high, color=ARM_STYLES[label]["color"], linewidth=2)
-            axes.plot(arm.value, y, markersize=8, **ARM_STYLES[label])
-            axes.text(arm.value, y + 0.2, f"{arm.value:.1%} ({arm.yes:,}/{arm.n:,})", ha="center")
-            described.append(f"{label} {arm.value:.1%} ({low:.1%} to {high:.1%})")
+        gap = amount(abs(metric.delta), metric.is_numeric, sign="")
+        above = _("B is {gap} above A on {column}", gap=gap, column=column)
+        below = _("B is {gap} below A on {column}", gap=gap, column=column)
+        title = above if metric.delta >= 0 else below
+    figure, (axes, *gain) = canvas(title, panels=1 + verdict.paired, height=2.0)
+    _draw_arm(axes, "A", metric.a, 1, metric.is_numeric)
+    _draw_arm(axes, "B", metric.b, 0, metric.is_numeric)
     axes.set_yticks([1, 0], ["A", "B"])
-    axes.set(ylim=(-0.5, 1.7), xlabel="rate, with its 95% interval")
+    axes.set(ylim=(-0.5, 1.7), xlabel=_("each arm, with its 95% interval"))
     axes.margins(x=0.15)
-    axes.xaxis.set_major_formatter(percent)
-    return Chart(figure, f"Rates of {column} with 95% intervals: {'; '.join(described)}.")
+    axes.locator_params(axis="x", nbins=6)
+    if not metric.is_numeric:
+        axes.xaxis.set_major_formatter(percent)
+    if verdict.paired:
+        draw_change(gain[0], "", verdict.effect, metric.is_numeric, 0, verdict.significant)
+        gain[0].set_xlabel(_("B minus A, case by case"))
+    return Chart(figure, f"{metric_phrase(verdict)}.")
 
 
 def plot_z(verdict: Verdict) -> Chart:
-    """Where z falls on the curve of values that chance alone would give."""
-    z, beyond = verdict.z, abs(verdict.z) > Z_95
-    finding = "beyond what chance usually gives" if beyond else "within what chance often gives"
-    figure, (axes,) = canvas(f"z = {z:.2f} is {finding}", height=2.5)
-    edge = min(max(4.0, abs(z) + 1), 8.0)
-    xs = [edge * step / 300 for step in range(-300, 301)]
-    heights = [NormalDist().pdf(x) for x in xs]
+    """Where z, or t, falls on the curve of values that luck alone would give."""
+    effect, z, bar = verdict.effect, verdict.z, verdict.effect.critical
+    score = f"{_letter(effect)} = {localized(z, '.2f')}"
+    beyond = _("{score} is beyond what luck usually gives", score=score)
+    within = _("{score} is within what luck can give", score=score)
+    figure, (axes,) = canvas(beyond if abs(z) > bar else within, height=2.5)
+    edge = max(4.0, bar + 1, min(abs(z) + 1, 8.0))
+    xs, freedom = np.linspace(-edge, edge, 601), min(effect.freedom, 1e6)
+    heights = (1 + xs**2 / freedom) ** (-(freedom + 1) / 2)  # Student's t, with its peak at 1
     axes.plot(xs, heights, color=GREY)
-    tails = [abs(x) >= Z_95 for x in xs]
-    axes.fill_between(xs, heights, where=tails, facecolor=FAINT, edgecolor=GREY, hatch="////")
-    axes.text(0, 0.03, "95% of tests in which\nA and B are equal", ha="center", bbox=ON_WHITE)
+    axes.fill_between(xs, heights, where=abs(xs) >= bar, fc=FAINT, ec=GREY, hatch="////")
+    axes.text(0, 0.08, _("tests in which\nA and B are equal"), ha="center", bbox=ON_WHITE)
     shown = max(0.5 - edge, min(z, edge - 0.5))
-    axes.plot([shown, shown], [0, 0.41], color=BLUE, linewidth=2)
-    axes.text(shown, 0.44, f"z = {z:.2f}", ha="center", color=BLUE, weight="bold")
-    axes.set_xticks([-Z_95, 0, Z_95], [f"−{Z_95:.2f}", "0", f"+{Z_95:.2f}"])
-    axes.set(ylim=(0, 0.5), yticks=[], xlabel="z: B's lead, in standard errors")
+    axes.plot([shown, shown], [0, 1.03], color=BLUE, linewidth=2)
+    axes.text(shown, 1.1, score, ha="center", color=BLUE, weight="bold")
+    axes.set_xticks([-bar, 0, bar], [localized(-bar, ".2f"), "0", localized(bar, "+.2f")])
+    axes.set(ylim=(0, 1.25), yticks=[], xlabel=_("B minus A, in standard errors"))
     axes.spines["left"].set_visible(False)
-    where = "outside" if beyond else "inside"
-    alt = f"The normal curve with both 2.5% tails hatched. z = {z:.2f} lies {where} ±{Z_95:.2f}"
-    return Chart(figure, f"{alt} (p = {verdict.p:.4f}).")
+    alt = _("A bell curve, hatched beyond ±{bar:.2f}. The line is at {score}", bar=bar, score=score)
+    p = f"p = {localized(verdict.p, '.4f')}" if verdict.p >= 1e-4 else _("p < 0.0001")
+    return Chart(figure, f"{alt} ({p}).")
 
 
 def plot_guardrails(verdict: Verdict) -> Chart:
     """Each guardrail's change against its tolerance."""
-    failed = [guard.rule.column for guard in verdict.guards if not guard.passed]
-    title = "Every guardrail is within its tolerance" if verdict.guards else "No guardrail was set"
-    title = f"Not within tolerance: {', '.join(failed)}" if failed else title
-    figure, panels = canvas(
-        title, rows=max(1, len(verdict.guards)), height=0.7 + 1.1 * len(verdict.guards)
-    )
-    described = [
-        draw_guardrail(axes, guard) for axes, guard in zip(panels, verdict.guards, strict=False)
-    ]
-    unit = "" if any(guard.observed.is_numeric for guard in verdict.guards) else " in points"
-    panels[-1].set_xlabel(f"B minus A{unit}, with its 95% interval; hatched is past the tolerance")
-    return Chart(figure, f"Change in each guardrail: {'; '.join(described) or 'none'}.")
+    guards = verdict.guards
+    title = _("Every guardrail is within its tolerance") if guards else _("No guardrail was set")
+    if failed := [guard.rule.column for guard in guards if not guard.passed]:
+        title = _("Did not pass: {columns}", columns=", ".join(failed))
+    figure, panels = canvas(title, rows=max(1, len(guards)), height=0.7 + 1.1 * len(guards))
+    for axes, guard in zip(panels, guards, strict=False):
+        draw_guardrail(axes, guard)
+    panels[-1].set_xlabel(_("B minus A, with its 95% interval; hatched is past the tolerance"))
+    return Chart(figure, f"{'; '.join(map(guard_phrase, guards)) or title}.")
 
 
 def plot_weekly(weeks: Sequence[Verdict]) -> Chart:
-    """The running result: z at the end of each week, and the verdict that it gave."""
-    first_full = next(
-        (n for n, v in enumerate(weeks, 1) if v.outcome is not Outcome.AMOSTRA_INSUFICIENTE), None
-    )
-    title = f"The sample is still short after week {len(weeks)}"
-    if first_full:
-        title = (
-            f"The sample is full in week {first_full}; week {len(weeks)} says {weeks[-1].outcome}"
+    """The running result: each arm, and z or t, at the end of each week."""
+    last, numbers = weeks[-1], range(1, len(weeks) + 1)
+    short = sum(week.outcome is Outcome.AMOSTRA_INSUFICIENTE for week in weeks)
+    title = _("The sample is still short after week {last}", last=len(weeks))
+    if short < len(weeks):
+        title = _(
+            "The sample is full in week {full}; week {last} says {outcome}",
+            full=short + 1,
+            last=len(weeks),
+            outcome=last.outcome,
         )
-    figure, (rates, zs) = canvas(title, panels=2, height=2.9)
-    numbers = range(1, len(weeks) + 1)
-    arms = {"A": [v.metric.a for v in weeks], "B": [v.metric.b for v in weeks]}
+    figure, (levels, zs) = canvas(title, panels=2, height=2.9)
+    arms = {"A": [week.metric.a for week in weeks], "B": [week.metric.b for week in weeks]}
     for label, arm in arms.items():
         values = [math.nan if week.value is None else week.value for week in arm]
-        rates.plot(numbers, values, markersize=4, label=label, **ARM_STYLES[label])
-    rates.yaxis.set_major_formatter(percent)
-    rates.set_ylabel("rate so far")
-    rates.legend(frameon=False, ncols=2)
-    zs.plot(numbers, [v.z for v in weeks], color=INK, marker="D", markersize=4)
-    bar = Z_95 if weeks[-1].rules.metric.better == "higher" else -Z_95
-    zs.axhline(bar, color=GREY, linestyle="--", label=f"significant: {bar:+.2f}")
-    zs.set_ylabel("z so far")
-    for axes in (rates, zs):
-        short_until = (first_full or len(weeks) + 1) - 0.5
-        axes.axvspan(0.5, short_until, color=FAINT, alpha=0.5, linewidth=0)
-        axes.set(xlabel="week (shaded: sample still short)", xlim=(0.5, len(weeks) + 0.5))
+        levels.plot(numbers, values, markersize=4, label=label, **ARM_STYLES[label])
+    levels.set_ylabel(_("mean so far") if last.metric.is_numeric else _("rate so far"))
+    if not last.metric.is_numeric:
+        levels.yaxis.set_major_formatter(percent)
+    zs.plot(numbers, [week.z for week in weeks], color=INK, marker="D", markersize=4)
+    bar = last.rules.metric.sign * last.effect.critical
+    zs.axhline(bar, color=GREY, linestyle="--", label=_("significant: {bar:+.2f}", bar=bar))
+    zs.set_ylabel(_("{letter} so far", letter=_letter(last.effect)))
+    for axes in (levels, zs):
+        axes.axvspan(0.5, short + 0.5, color=FAINT, alpha=0.5, linewidth=0)
+        axes.set(xlabel=_("weeks of data (shaded: too few rows)"), xlim=(0.5, len(weeks) + 0.5))
         axes.xaxis.set_major_locator(MaxNLocator(12, integer=True))
-    zs.legend(frameon=False, fontsize=9)
-    path = ", ".join(f"{v.z:.1f}" for v in weeks)
-    return Chart(figure, f"Running rates and z by week. {title}. z by week: {path}.")
+        axes.legend(frameon=False, fontsize=9, ncols=2)
+    path = "; ".join(localized(week.z, ".1f") for week in weeks[-WEEKS_IN_WORDS:])
+    alt = _("Week by week, {letter} ends with {path}.", letter=_letter(last.effect), path=path)
+    return Chart(figure, f"{title}. {alt}")
 
 
-def draw_guardrail(axes: Axes, guard: GuardResult) -> str:
-    """Draw one guardrail, and return the same in words."""
-    limit = guard.sign * guard.rule.tolerance
-    status = "within" if guard.passed else "past" if guard.breached else "no data for"
-    draw_change(axes, guard.rule.column, guard.observed, limit, guard.passed)
+def draw_guardrail(axes: Axes, guard: GuardResult) -> None:
+    is_numeric, limit = guard.observed.is_numeric, guard.limit
+    name = f"{guard.rule.column}\n({tolerance_phrase(guard.rule, is_numeric)})"
+    draw_change(axes, name, guard.effect, is_numeric, limit, guard.passed)
     left, right = axes.get_xlim()
     harm = (limit, right) if guard.sign > 0 else (left, limit)
     axes.axvspan(*harm, facecolor="none", edgecolor=FAINT, hatch="////", linewidth=0, zorder=0)
-    change, allowed = (amount(guard.observed, x) for x in (guard.observed.delta, limit))
-    return f"{guard.rule.column} {change}, {status} its tolerance of {allowed}"
 
 
-def draw_change(axes: Axes, name: str, observed: Comparison, line: float, good: bool) -> None:
-    """B minus A as a dot on its interval, against a dashed line that matters."""
-    delta = observed.delta or 0.0
-    low, high = observed.interval or (delta, delta)
+def draw_change(
+    axes: Axes, name: str, effect: Effect, is_numeric: bool, line: float, good: bool
+) -> None:
+    """B minus A as a mark on its interval, against a dashed line that matters."""
+    delta = effect.estimate or 0.0
+    low, high = effect.interval or (delta, delta)
     colour, sign = (GREEN, "✓") if good else (RED, "✗")
-    if observed.delta is not None:
+    words = _("no data")
+    if effect.estimate is not None:
+        words = amount(delta, is_numeric)
         axes.plot([low, high], [0, 0], color=colour, linewidth=2)
         axes.plot(delta, 0, color=colour, marker="o" if good else "X", markersize=9)
-    axes.text(delta, 0.4, f"{sign} {amount(observed, observed.delta)}", ha="center", bbox=ON_WHITE)
+    axes.text(delta, 0.4, f"{sign} {words}", ha="center", bbox=ON_WHITE)
     axes.axvline(line, color=INK, linestyle="--", linewidth=1)
     left, right = min(low, line, 0), max(high, line, 0)
     pad = 0.15 * (right - left) or 0.01
@@ -167,12 +153,19 @@ def draw_change(axes: Axes, name: str, observed: Comparison, line: float, good: 
     axes.spines["left"].set_visible(False)
     axes.tick_params(left=False)
     axes.locator_params(axis="x", nbins=6)
-    if not observed.is_numeric:
+    if not is_numeric:
         axes.xaxis.set_major_formatter(POINTS)
 
 
-def amount(observed: Comparison, change: float | None) -> str:
-    """A change in a column's own terms: percentage points for a rate."""
-    if change is None:
-        return "unknown"
-    return f"{change:+z.4g}" if observed.is_numeric else f"{100 * change:+z.2f} points"
+def _draw_arm(axes: Axes, label: str, arm: Rate | Mean, y: int, is_numeric: bool) -> None:
+    if arm.value is None:
+        return
+    low, high = arm_interval(arm) or (arm.value, arm.value)
+    axes.hlines(y, low, high, color=ARM_STYLES[label]["color"], linewidth=2)
+    axes.plot(arm.value, y, markersize=8, **ARM_STYLES[label])
+    words = f"{level(arm, is_numeric)} (n = {localized(arm.n, ',')})"
+    axes.text(arm.value, y + 0.2, words, ha="center")
+
+
+def _letter(effect: Effect) -> str:
+    return "z" if effect.kind == "z" else "t"
