@@ -17,8 +17,7 @@ from loopr_lab.promotion.folder import CANDIDATE, NOTES, Folder, digest_of
 from loopr_lab.promotion.refusal import NotCleared, Refusal
 from loopr_lab.promotion.state import State
 from loopr_lab.promotion.status import History, Status
-from loopr_lab.verdict import Verdict, read_plan
-from loopr_lab.verdict.planning.plan import PLAN_FILE, plan_path
+from loopr_lab.verdict import PLAN_FILE, Verdict, plan_path, read_plan
 from loopr_lab.verdict.serialize import facts
 
 DECISIONS: dict[str, Decision] = {

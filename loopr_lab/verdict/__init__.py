@@ -6,11 +6,12 @@ from loopr_lab.verdict.decide import decide, judge_counts
 from loopr_lab.verdict.findings import GuardResult, Outcome
 from loopr_lab.verdict.judging import judge, judge_weekly
 from loopr_lab.verdict.planning.check import check_plan
-from loopr_lab.verdict.planning.plan import (
-    Plan,
-    least_tolerance,
-    make_plan,
-    minimum_n,
+from loopr_lab.verdict.planning.plan import Plan, make_plan
+from loopr_lab.verdict.planning.sizes import least_tolerance, minimum_n
+from loopr_lab.verdict.planning.storage import (
+    PLAN_FILE,
+    parse_plan,
+    plan_path,
     read_plan,
     write_plan,
 )
@@ -21,6 +22,7 @@ from loopr_lab.verdict.stats import Z_95, bar, breach_chance, z_score
 from loopr_lab.verdict.terms import Guardrail, Metric, Unit
 
 __all__ = [
+    "PLAN_FILE",
     "RULES",
     "Z_95",
     "Columns",
@@ -49,6 +51,8 @@ __all__ = [
     "least_tolerance",
     "make_plan",
     "minimum_n",
+    "parse_plan",
+    "plan_path",
     "read_plan",
     "write_plan",
     "z_score",

@@ -79,13 +79,7 @@ def _require_usable_guardrails(tally: Tally, rules: Rules) -> None:
             if observed.delta is not None:  # a column with no values is of no known kind
                 guard.require_it_can_fail()
         elif guard.better is None:
-            raise InputError(
-                _(
-                    "{guard.column} is numeric, so say which way is better: "
-                    "{guard}:higher or {guard}:lower",
-                    guard=guard,
-                )
-            )
+            raise guard.needs_direction()
         elif guard.is_ratio and (observed.a.value or 0) < 0:
             raise InputError(
                 _(

@@ -83,10 +83,12 @@ def split_p_value(n_a: int, n_b: int, share_b: float) -> float:
     return p_value((n_b - n * share_b) / math.sqrt(n * share_b * (1 - share_b)))
 
 
-def breach_chance(rate_a: float, n_a: int, rate_b: float, n_b: int, tolerance: float) -> float:
-    """The exact chance that B's observed rate exceeds A's by more than `tolerance`."""
+def breach_chance(
+    rate_a: float, n_a: int, rate_b: float, n_b: int, tolerance: float, ratio: float = 1
+) -> float:
+    """The exact chance that B's observed rate exceeds `ratio` times A's by over `tolerance`."""
     return chance_of(
-        lambda yes_a, yes_b: past_tolerance(yes_a / n_a, yes_b / n_b, tolerance),
+        lambda yes_a, yes_b: past_tolerance(ratio * yes_a / n_a, yes_b / n_b, tolerance),
         (rate_a, rate_b),
         (n_a, n_b),
     )

@@ -7,7 +7,7 @@ from typing import Literal, Self
 from loopr_lab.errors import InputError
 from loopr_lab.files import fold
 from loopr_lab.language import _
-from loopr_lab.numbers import number_text, read_number
+from loopr_lab.numbers import NUMBER, number_text, read_number
 from loopr_lab.verdict.stats import past_tolerance
 
 Better = Literal["higher", "lower"]
@@ -59,6 +59,7 @@ class Guardrail:
 
     def __post_init__(self) -> None:
         _require_column(self.column, self.better or "lower")
+        vars(self).update(tolerance=float(self.tolerance), is_ratio=bool(self.is_ratio))
         if not 0 <= self.tolerance < math.inf:
             raise InputError(_("the tolerance of {column} must be 0 or more", column=self.column))
         if self.is_ratio and (self.tolerance == 0 or self.sign * (self.tolerance - 1) < 0):
@@ -76,9 +77,13 @@ class Guardrail:
         """Read `COLUMN:0.01`, `COLUMN:1%` or `COLUMN:1.2x`, and then `:lower` or `:higher`."""
         rest, better = split_direction(text)
         column, _colon, amount = (part.strip() for part in rest.rpartition(":"))
-        if not column or not any(map(str.isdigit, amount)):
+        if not column or not NUMBER.fullmatch(amount.rstrip("xX× ")):
             raise InputError(
-                _("write the guardrail {text!r} as COLUMN:TOLERANCE, like reclamou:1%", text=text)
+                _(
+                    "write the guardrail {text!r} as COLUMN:TOLERANCE, like reclamou:0.01, "
+                    "reclamou:1% or cost:1.2x:lower",
+                    text=text,
+                )
             )
         is_ratio = amount[-1] in "xX×"
         tolerance = read_number(amount[:-1] if is_ratio else amount, point_is_decimal=True)
@@ -113,6 +118,15 @@ class Guardrail:
                     points=100 * self.tolerance,
                 )
             )
+
+    def needs_direction(self) -> InputError:
+        return InputError(
+            _(
+                "{guard.column} is numeric, so say which way is better: "
+                "{guard}:higher or {guard}:lower",
+                guard=self,
+            )
+        )
 
     def __str__(self) -> str:
         return f"{self.column}:{self.amount}" + (f":{self.better}" if self.better else "")

@@ -58,11 +58,13 @@ def test_another_plan_is_replaced_only_on_request(capsys):
     ("options", "cause"),
     [
         ([], "there is no plan at hipotese.md"),
-        (NUMBERS[:4], "also needs --target, --weekly"),
+        (NUMBERS[:4], "also needs --target"),
         (["--check", *NUMBERS], "takes no other option"),
         (["--check"], "not a git repository"),
-        ([*NUMBERS, "--weekly", "lots"], "--weekly: 'lots'"),
-        ([*NUMBERS, "--base-rate", "reclamou"], "COLUMN:RATE"),
+        ([*NUMBERS, "--weekly", "lots"], "--weekly: write 'lots'"),
+        ([*NUMBERS, "--split", "1e-320"], "the split is B's share"),
+        ([*NUMBERS, "--guard", "reclamou:1", "--base-rate", "reclamou:1%"], "never fail"),
+        ([*NUMBERS, "--base-rate", "reclamou"], "COLUMN:NUMBER"),
         ([*NUMBERS, "--base-rate", "a:0.1", "--base-rate", "a:0.2"], "twice"),
     ],
 )

@@ -1,197 +1,239 @@
 """Reading hipotese.md, as `loopr plan` wrote it or as a person did, in English or Portuguese.
 
-A line is a rule (`label: value`, or a table's row), a guardrail, or a note. What looks like a rule
-and cannot be read is an error, because skipping it would loosen the plan without a word.
+A line is a rule, a guardrail or a note. What may be a rule and is not spelled as one is an error,
+because guessing at it or skipping it could loosen the plan without a word.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from loopr_lab.errors import InputError
-from loopr_lab.files import fold
+from loopr_lab.files import fold, require_known_format
+from loopr_lab.language import N_, _
+from loopr_lab.numbers import NUMBER, read_count, read_number
 from loopr_lab.verdict.planning.guards import (
-    TOLERANCE,
-    Mention,
-    phrase_mentions,
-    row_mention,
-    table_headers,
-)
-from loopr_lab.verdict.planning.text import (
-    NUMBER,
-    PARAGRAPH,
-    REMARK,
-    Line,
-    has_fraction,
-    read_count,
+    Unreadable,
     read_direction,
-    read_number,
-    seen_lines,
+    read_guardrail,
+    read_guardrails,
 )
-from loopr_lab.verdict.rules import Rules
+from loopr_lab.verdict.planning.markdown import Line, seen_lines
+from loopr_lab.verdict.rules import RULES, Rules
 from loopr_lab.verdict.terms import Guardrail, Metric
 
-FORMAT = 1
+FORMAT = 2
 
 
 def _read_format(text: str) -> int:
-    if (version := read_count(text)) > FORMAT:
-        raise InputError(f"this plan has format {version}; upgrade loopr-lab to read it")
+    require_known_format(_("this plan"), version := read_count(text), FORMAT)
     return version
 
 
-# Each value's labels, without case or accents, and its reader.
-LABELS: dict[str, tuple[str, Callable[[str], Any]]] = {
-    "format": ("plan format", _read_format),
-    "hypothesis": ("hypothesis|hipotese", str),
-    "metric": ("(test )?metric|metrica( do teste)?", str),
-    "better": ("better( when)?|melhor( quando)?|direction", read_direction),
-    "baseline": ("baseline|linha de base", read_number),
-    "target": ("target|meta|alvo", read_number),
-    "min_n": (
-        r"(min\w*\.?[ _-](n|sample)|n[ _]min\w*|amostra minima|n(?= p[eo]r |$))\b.*",
-        read_count,
-    ),
-    "weekly": ("rows (a|per) week|weekly( volume)?|volume semanal", read_count),
-    "split": ("b['’]s share|split", read_number),
-    "start": ("(first|start) (day|date)|start|inicio", str),
-    "end": ("(last|end) (day|date)|end|fim", str),
-    "a": ("arm a", str),
-    "b": ("arm b", str),
-}
-FORECAST_VALUES = ("baseline", "target", "weekly")
-RULE_VALUES = ("metric", "better", "min_n", "start", "end", "split", "a", "b")
+def _read_yes(text: str) -> bool:
+    if fold(text) not in ("yes", "sim", "no", "nao"):
+        raise InputError(_("write yes or no, not {text!r}", text=text))
+    return fold(text) in ("yes", "sim")
 
-WORSEN = r"(?:do not|don['’]t|must not) worsen|(?:n[aã]o|sem) piorar"
-GUARDS = re.compile(
-    rf"[\"“]?\b(?:{WORSEN}|guard[ -]?rails?|vigiad[ao]s?|{TOLERANCE})\b(?: {TOLERANCE})?[\"”]?"
-    r"(?: (?:for|of|para|de|em)\b)?",
-    re.I,
+
+# What a page holds besides the fields of `Rules`: each value's label and its reader.
+EXTRAS: dict[str, tuple[str, Callable[[str], Any]]] = {
+    "format": ("Plan format", _read_format),
+    "hypothesis": ("Hypothesis", str),
+    "better": ("Better when", read_direction),
+    "baseline": ("Baseline", read_number),
+    "target": ("Target", read_number),
+    "spread": ("Spread", read_number),
+    "paired": ("Paired", _read_yes),
+    "weekly": ("Rows a week", read_count),
+}
+VALUES = EXTRAS | {name: (r.label, r.read) for name, r in RULES.items() if name != "guards"}
+OTHER_LABELS = {
+    "hypothesis": "hipotese",
+    "metric": "test metric|metrica|metrica do teste",
+    "better": "melhor quando",
+    "baseline": "linha de base",
+    "target": "meta|alvo",
+    "min_n": "min n|min_n|minimum sample|n minimo|amostra minima",
+    "weekly": "volume semanal",
+    "start": "start|inicio",
+    "end": "end|fim",
+    "split": "split",
+    "unit": "unidade",
+}
+EACH_ARM = re.compile(r"( rows| linhas)?( (per|an|por) (arm|variant|variante|braco))?( ?\(.*\))?$")
+# The columns of a table of guardrails. The one that fits none of these holds their names.
+HEADERS = {
+    "tolerance": "tolerance|tolerancia",
+    "direction": "better( when)?|melhor( quando)?|direction",
+    "base_rate": "base rate|taxa base",
+    "spread": "spread",
+    "note": "notes?|notas?|why|reason|motivo",
+}
+TITLE = r"(?:guardrails?|tolerances?|do not worsen|n[aã]o piorar|toler[aâ]ncias?|vigiadas?)"
+LISTED = re.compile(rf"(?:{TITLE} ?:|guardrail|vigiada|do not worsen|n[aã]o piorar) ?(.*)", re.I)
+NOTES = re.compile(r"(notes?|notas?|forecast|results?|resultados?|hypothesis|hipotese)$")
+NOTE = re.compile(r"(note|nota|why|motivo|author|autora?|by|por) ?: [^\d.,]|dat[ae]: \d+[-/]")
+LABELLED = re.compile(r"(\S+ ){0,3}\S*?[:=|≤≥<>]")
+LIMIT = re.compile(
+    r"\b(must|cannot|should(?:n't| not| stay)|may (?:not|rise|fall|go|drop)|at most|no \w+ than"
+    r"|nao (?:pode|deve)|pode (?:cair|subir)|no maximo|toleranc\w+|guardrail|worsen|piorar)\b"
 )
-NAMED_TOLERANCE = re.compile(rf"[^:,.]+[:(–—-] ?{TOLERANCE}|\w+ {TOLERANCE}\W+\d", re.I)
-LONE_NUMBER = re.compile(rf"(?!alpha|alfa|power|poder|confi|signif)\w+\W+{NUMBER.pattern}\W*", re.I)
+HOW_TO_WRITE = N_(
+    "Write a rule like `Minimum N: 212`, and a guardrail like `Guardrail reclamou: 0.01`, "
+    "`Guardrail margem: may fall by 2%` or `Guardrail cost: 1.2x (lower is better)`. "
+    "Start a note with `Note:`"
+)
 
 
 class Page:
     """What a page says: at least a minimum N, and a tolerance for each guardrail that it names."""
 
     def __init__(self, text: str) -> None:
+        self._title = ""
         self.values: dict[str, Any] = {}
         self.guards: dict[str, Guardrail] = {}  # by folded column name
         self.base_rates: dict[str, float] = {}
-        self._named: dict[str, str] = {}  # each guardrail that is mentioned, and where
+        self.spreads: dict[str, float] = {}
         self._says_none = False
-        self._section: int | None = None  # the depth of the line that announced guardrails
-        self._headers: list[str] = []  # of the table of guardrails that is being read
-        self._doubts: list[Line] = []
+        self._guards_end = self._notes_end = 0  # the last line of each kind of section
         for line in seen_lines(text):
             try:
                 self._read(line)
             except InputError as error:
-                raise InputError(f"line {line.number}: {error}") from None
-        self._require_complete()
-
-    def rules(self) -> Rules:
-        given = {name: self.values[name] for name in RULE_VALUES if name in self.values}
-        if "metric" not in given:
-            raise InputError("no metric; add a line like `Metric: resposta`")
-        metric = Metric.parse(given["metric"])
-        better = given.pop("better", metric.better)
-        if metric.column != given["metric"] and better != metric.better:
-            raise InputError(f"{metric.column} is said to be better both higher and lower")
-        given["metric"] = Metric(metric.column, better)
-        return Rules(guards=self.guards.values(), **given)
-
-    def _read(self, line: Line) -> None:
-        if self._section is not None and line.depth <= self._section:
-            self._section = None
-        if line.kind != "row":
-            self._headers = []
-        if self._headers:
-            self._add(line, [row_mention(self._headers, line)])
-        elif self._take_value(line) or _is_note(line):
-            pass
-        elif (headers := table_headers(line)) or line.kind == "header":
-            self._headers = headers
-        else:
-            self._read_freehand(line)
-
-    def _take_value(self, line: Line) -> bool:
-        """Keep the line's value, if it has a rule's label."""
-        parts = line.cells if line.cells[1:] else re.split(r"[:=]| (?=\d)", line.text, maxsplit=1)
-        label = fold(REMARK.sub("", parts[0])).rstrip(": ")
-        name = next((name for name in LABELS if re.fullmatch(LABELS[name][0], label)), None)
-        if name is None or len(parts) < 2:
-            return False
-        text = parts[1].strip()
-        # A freehand "Target: from 18% to 30%" is only a note, since no verdict depends on it.
-        if name in FORECAST_VALUES and "format" not in self.values and not NUMBER.fullmatch(text):
-            return True
-        if text:
-            value = LABELS[name][1](text)
-            if self.values.setdefault(name, value) != value and name != "hypothesis":
-                raise InputError(f"{parts[0]} is given twice, with different values")
-        return True
-
-    def _read_freehand(self, line: Line) -> None:
-        text = line.text
-        if text.endswith(":") or (line.kind == "heading" and not has_fraction(text)):
-            if GUARDS.search(text):
-                self._open_section(line)
-        elif label := GUARDS.match(text):
-            listed = re.sub(rf"^ ?{REMARK.pattern}", "", text[label.end() :]).strip(":= ")
-            if listed:
-                self._add(line, phrase_mentions(listed.rstrip(",;")))
-            if not listed or listed.endswith((",", ";")):
-                self._open_section(line)
-        elif self._section is not None or NAMED_TOLERANCE.match(text):
-            self._add(line, phrase_mentions(text.rstrip(",;")))
-        elif _looks_like_a_rule(line, in_written_page="format" in self.values):
-            self._doubts.append(line)
-
-    def _open_section(self, line: Line) -> None:
-        if self._section is None:
-            self._section = PARAGRAPH if line.kind == "text" else line.depth
-
-    def _add(self, line: Line, mentions: Iterable[Mention]) -> None:
-        for mention in mentions:
-            name, guard = fold(mention.column), mention.guardrail()
-            if guard is None and name in ("none", "nenhum", "nenhuma"):
-                self._says_none = True
-                continue
-            self._named.setdefault(name, f"{mention.column} (line {line.number})")
-            if guard and self.guards.setdefault(name, guard) != guard:
-                raise InputError(f"{guard.column} is given twice, with different tolerances")
-            if NUMBER.search(mention.base_rate):
-                self.base_rates[mention.column] = read_number(mention.base_rate)
-
-    def _require_complete(self) -> None:
-        for line in self._doubts:
-            is_remark = line.text.endswith(".") and any(n in fold(line.text) for n in self.guards)
-            if not is_remark:
-                raise InputError(
-                    f"line {line.number}: cannot tell what {line.text!r} sets. Mend its label, "
-                    "write it like `Guardrail reclamou: 0.01`, or reword it as a note"
-                )
-        if bare := [where for name, where in self._named.items() if name not in self.guards]:
-            raise InputError(f"no number for the tolerance of {', '.join(bare)}")
-        if not self.values.get("min_n"):
-            raise InputError("no minimum N; add a line like `Minimum N: 212`")
+                advice = _(HOW_TO_WRITE) if isinstance(error, Unreadable) else ""
+                where = _("line {n}: {error}", n=line.number, error=error)
+                raise InputError(f"{where}. {advice}" if advice else where) from None
+        if "min_n" not in self.values:
+            raise InputError(_("no minimum N; add a line like `Minimum N: 212`"))
         if not self.guards and not self._says_none:
             raise InputError(
-                "no guardrails; add lines like `Guardrail reclamou: 0.01`, or `Guardrails: none`"
+                _("no guardrails; add lines like `Guardrail reclamou: 0.01`, or `Guardrails: none`")
             )
 
+    def rules(self) -> Rules:
+        given = {name: value for name, value in self.values.items() if name in RULES}
+        if (metric := given.pop("metric", None)) is None:
+            raise InputError(_("no metric; add a line like `Metric: resposta`"))
+        better = self.values.get("better", metric.better)
+        if (metric.better, better) == ("lower", "higher"):
+            raise InputError(
+                _("{column} is said to be better both higher and lower", **vars(metric))
+            )
+        return Rules(Metric(metric.column, better), guards=self.guards.values(), **given)
 
-def _is_note(line: Line) -> bool:
-    """A plain sentence, which may stand anywhere."""
-    is_sentence = line.kind == "text" and re.fullmatch(r"[^:= ]+( [^:= ]+){2,}[.!?]", line.text)
-    return bool(is_sentence) and not (has_fraction(line.text) or re.match(WORSEN, line.text, re.I))
+    @property
+    def hypothesis(self) -> str:
+        """A freehand page may have only a title."""
+        return str(self.values.get("hypothesis", "" if "format" in self.values else self._title))
+
+    def _read(self, line: Line) -> None:
+        text = fold(line.text).replace("’", "'")
+        roles = [_role(cell) for cell in line.headers or line.cells]
+        among_guards = line.number <= self._guards_end
+        is_listed_guard = among_guards and line.kind == "item"
+        if "tolerance" in roles and len(roles) > 1:
+            if line.headers:
+                self._read_row(roles, line.cells)
+        elif self._read_value(line, is_listed_guard) or (NOTE.match(text) and not is_listed_guard):
+            return
+        elif _introduces_guardrails(line):
+            self._guards_end = max(self._guards_end, line.reach)
+        elif line.kind == "heading" and not re.search(r"[:=] ?\.?\d", text):
+            self._title = self._title or line.text
+            self._notes_end = line.reach if NOTES.match(text) else self._notes_end
+        elif listed := LISTED.match(line.text):
+            self._read_guards(listed[1])
+        elif among_guards and not _is_remark(line, text):
+            self._read_guards(line.text)
+        elif not self._is_note(line, text):
+            raise Unreadable(_("cannot tell what {text!r} sets", text=line.text))
+
+    def _read_value(self, line: Line, is_listed_guard: bool) -> bool:
+        """Keep the line's value, if it has a rule's label."""
+        label, value = [*re.split(r" ?[:=] ?", line.text, maxsplit=1), ""][:2]
+        if line.kind == "row" and any(line.cells[1:]):
+            label, value = line.cells[0].rstrip(":"), line.cells[1]
+        name = _name_of(label)
+        if name is None or (is_listed_guard and name not in RULES):
+            return False
+        if not value:
+            return line.kind != "heading"
+        if name in ("min_n", "weekly"):
+            value = EACH_ARM.sub("", fold(value).rstrip("."))
+        # A freehand "Target: from 18% to 30%" is only a note, since no verdict depends on it.
+        if (
+            name in ("baseline", "target")
+            and "format" not in self.values
+            and not NUMBER.fullmatch(value)
+        ):
+            return True
+        read = VALUES[name][1](value)
+        if self.values.setdefault(name, read) != read and name != "hypothesis":
+            raise InputError(_("{name} is given twice, with different values", name=label))
+        return True
+
+    def _read_guards(self, text: str) -> None:
+        if fold(text).rstrip(".") in ("none", "nenhum", "nenhuma"):
+            self._says_none = True
+            return
+        for guard in read_guardrails(text):
+            self._add(guard)
+
+    def _read_row(self, roles: list[str], cells: list[str]) -> None:
+        if len(row := dict(zip(roles, cells, strict=True))) < len(roles) or "column" not in row:
+            names = "Guardrail, Tolerance, Better when, Base rate, Spread, Note"
+            raise InputError(_("a table of guardrails may have the columns {names}", names=names))
+        column = row["column"]
+        row = {role: cell for role, cell in row.items() if cell.strip("-–—")}
+        self._add(read_guardrail(column, row.get("tolerance", ""), row.get("direction", "")))
+        for role, numbers in (("base_rate", self.base_rates), ("spread", self.spreads)):
+            if role in row:
+                numbers[column] = read_number(row[role])
+
+    def _add(self, guard: Guardrail) -> None:
+        if self.guards.setdefault(fold(guard.column), guard) != guard:
+            raise InputError(_("{name} is given twice, with different values", name=guard.column))
+
+    def _is_note(self, line: Line, text: str) -> bool:
+        """It has no number, or is prose that puts no limit on one."""
+        limits = (said for said in LIMIT.finditer(text) if said[0] not in self.guards)
+        if any(_has_number(text[limit.end() :]) for limit in limits):
+            return False
+        if line.number <= self._notes_end:
+            return line.kind == "row" or not (_has_number(text) and LABELLED.match(text))
+        return not _has_number(text) or (line.kind == "text" and _is_prose(text))
 
 
-def _looks_like_a_rule(line: Line, in_written_page: bool) -> bool:
-    if line.kind == "row" and in_written_page:
-        return bool(NUMBER.search(line.text))
-    if label := GUARDS.search(line.text):
-        return has_fraction(line.text[label.end() :])
-    return bool(LONE_NUMBER.fullmatch(line.text)) and has_fraction(line.text)
+def _name_of(label: str) -> str | None:
+    label = EACH_ARM.sub("", fold(label).replace("’", "'"))
+    for name, (own, _read) in VALUES.items():
+        if label and label in (fold(own), *OTHER_LABELS.get(name, "").split("|")):
+            return name
+    return None
+
+
+def _role(header: str) -> str:
+    name = fold(header.partition("(")[0])
+    return next((role for role in HEADERS if re.fullmatch(HEADERS[role], name)), "column")
+
+
+def _introduces_guardrails(line: Line) -> bool:
+    if _has_number(line.text) or not re.match(TITLE, line.text, re.I):
+        return False
+    is_bare = re.fullmatch(TITLE, line.text, re.I) or line.text.endswith(":")
+    return bool(is_bare or (line.kind == "heading" and ":" not in line.text))
+
+
+def _is_remark(line: Line, text: str) -> bool:
+    """Among guardrails, only a sentence that limits nothing and has no number."""
+    return line.kind == "text" and _is_prose(text) and not (_has_number(text) or LIMIT.search(text))
+
+
+def _is_prose(text: str) -> bool:
+    words = len(text.split())
+    return not LABELLED.match(text) and (words >= 7 or (words >= 3 and text[-1] in ".!?"))
+
+
+def _has_number(text: str) -> bool:
+    return bool(re.search(r"(?<!\w)\d", text))

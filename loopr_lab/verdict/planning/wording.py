@@ -1,153 +1,108 @@
-"""A plan in words: the lines that `loopr plan` prints, and the page that it writes."""
+"""A plan in words. The forecast goes on the page too, so none of it may read as a rule."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from loopr_lab.verdict.planning.page import FORMAT
-from loopr_lab.verdict.planning.plan import Plan, least_tolerance
-from loopr_lab.verdict.planning.text import escaped, number_text
+from loopr_lab.language import N_, _, localized, ngettext
+from loopr_lab.verdict.phrases import tolerance_phrase
+from loopr_lab.verdict.planning.design import Design
+from loopr_lab.verdict.planning.sizes import least_tolerance
 from loopr_lab.verdict.terms import Guardrail
 
 if TYPE_CHECKING:
-    from loopr_lab.verdict.planning.check import CommittedPlan
-    from loopr_lab.verdict.planning.risk import Risks
-
-# A forecast line goes on the page too, so none may read as a rule or a guardrail there.
-WORDS = {
-    "plan": "PLAN: {hypothesis}",
-    "metric": "Test metric: {column}, better when {better}",
-    "move": ", from {baseline} to {target}",
-    "minimum": "Minimum N: {min_n} an arm",
-    "guard": "Guardrail {column}: may {way} by {tolerance}",
-    "tight": " (under two standard errors, {floor:.3g})",
-    "weeks": "It takes {weeks} week{s} at {weekly} rows a week to reach {a} in A and {b} in B.",
-    "power": "A B that meets the target has a significant gain in {power} of tests.",
-    "promoted": "If it is also harmless, it wins in {promoted}, taking the columns as independent.",
-    "false win": "A B that is no better has a significant gain in {false_win} of tests.",
-    "peeking": "Promoting at the first of {looks} looks that wins would make that about {chance}.",
-    "false alarm": "A harmless B fails on {column} in {false_alarm} of tests.",
-    "catch": "A B that takes {column} from {base} to {doubled} is caught in {caught}.",
-    "early stop": "Stopping at the first breach of {column} ends about {chance} of harmless tests.",
-    "no rate": "These chances leave out {column}, which has no base rate.",
-    "before keep": "OK: {name} was committed before {subject!r}, and its rules have not changed",
-    "no keep": "OK: {name} is committed, and there is no keep: commit yet",
-    "intro": "The verdict reads its rules from the two tables. Commit this page before the test.",
-    "forecast": "This is for the numbers as first written. After an edit, run `loopr plan`.",
-}
+    from loopr_lab.verdict.planning.risk import GuardRisk, Risks
 
 
-def plan_lines(plan: Plan) -> Iterator[str]:
+def plan_lines(plan: Design, risks: "Risks | None") -> Iterator[str]:
     rules = plan.rules
-    yield WORDS["plan"].format(hypothesis=plan.hypothesis).rstrip(": ")
-    metric = WORDS["metric"].format(column=rules.metric.column, better=rules.metric.better)
-    if plan.baseline and plan.target:
-        metric += WORDS["move"].format(baseline=_rate(plan.baseline), target=_rate(plan.target))
+    yield _("PLAN: {hypothesis}", hypothesis=plan.hypothesis).rstrip(": ")
+    way = _("better when higher") if rules.metric.better == "higher" else _("better when lower")
+    metric = _("Test metric: {column}, {way}", column=rules.metric.column, way=way)
+    if plan.baseline is not None and plan.target is not None:
+        is_rate = plan.spread is None
+        levels = {"a": _level(plan.baseline, is_rate), "b": _level(plan.target, is_rate)}
+        metric = _("{metric}, from {a} to {b}", metric=metric, **levels)
     yield metric
-    yield WORDS["minimum"].format(min_n=rules.min_n)
+    wording = N_("Minimum N: {n} an arm")
+    if rules.unit:
+        wording = N_("Minimum N: {n} an arm, counted by {unit}")
+    if plan.paired:
+        wording = N_("Minimum N: {n} by {unit}, each in both arms")
+    yield _(wording, n=rules.min_n, unit=rules.unit)
     for guard in rules.guards:
-        rate = plan.base_rates.get(guard.column)
-        floor = least_tolerance(rate, rules.min_n) if rate else 0
-        remark = WORDS["tight"].format(floor=floor) if guard.tolerance < floor else ""
-        yield _guard_line(guard) + remark
-    yield from (f"- {line}" for line in _forecast_lines(plan))
+        line, base = guard_line(guard, plan.is_rate(guard)), plan.base_rates.get(guard.column)
+        if base is not None:
+            floor = least_tolerance(base, rules.min_n, plan.spreads.get(guard.column))
+            if abs(guard.limit(base)) < floor:
+                line = _("{line}, under two standard errors ({floor:.3g})", line=line, floor=floor)
+        yield line
+    yield from (f"- {line}" for line in forecast_lines(plan, risks))
 
 
-def _forecast_lines(plan: Plan) -> Iterator[str]:
+def guard_line(guard: Guardrail, is_rate: bool) -> str:
+    amount = tolerance_phrase(guard, is_numeric=not is_rate)
+    if guard.is_ratio:
+        rises = N_("Guardrail {column}: may rise to {amount}")
+        falls = N_("Guardrail {column}: may fall to {amount}")
+    else:
+        rises = N_("Guardrail {column}: may rise by {amount}")
+        falls = N_("Guardrail {column}: may fall by {amount}")
+        amount = f"{localized(guard.tolerance, '.12g')} ({amount})" if is_rate else amount
+    return _(rises if guard.sign > 0 else falls, column=guard.column, amount=amount)
+
+
+def forecast_lines(plan: Design, risks: "Risks | None") -> Iterator[str]:
     """How long the test takes and how often it errs, as far as the plan's numbers say."""
     if plan.weeks:
-        (a, b), plural = plan.arms, "s" * (plan.weeks > 1)
-        yield WORDS["weeks"].format(weeks=plan.weeks, s=plural, weekly=plan.weekly, a=a, b=b)
-    if plan.baseline and plan.target:
-        yield from _risk_lines(plan, plan.risks)
-
-
-def check_lines(committed: "CommittedPlan") -> Iterator[str]:
-    key = "no keep" if committed.first_keep is None else "before keep"
-    yield WORDS[key].format(name=committed.path.name, subject=committed.first_keep)
-    yield WORDS["minimum"].format(min_n=committed.min_n)
-    yield from (_guard_line(guard) for guard in committed.guards)
-
-
-def page_text(plan: Plan) -> str:
-    rules = plan.rules
-    values = {
-        "Plan format": FORMAT,
-        "Hypothesis": plan.hypothesis,
-        "Metric": rules.metric.column,
-        "Better when": rules.metric.better,
-        "Baseline": plan.baseline,
-        "Target": plan.target,
-        "Minimum N per arm": rules.min_n,
-        "Rows a week": plan.weekly,
-        "B's share": rules.split,
-        "First day": rules.start,
-        "Last day": rules.end,
-        "Arm A": rules.a,
-        "Arm B": rules.b,
-    }
-    guards = [
-        (guard.column, guard.tolerance, guard.better, plan.base_rates.get(guard.column))
-        for guard in rules.guards
-    ]
-    headers = ("Guardrail", "Tolerance", "Better when (lower if blank)", "Base rate")
-    parts = [
-        "# Test plan",
-        WORDS["intro"],
-        _table(("Rule", "Value"), [row for row in values.items() if row[1] is not None]),
-        "## Guardrails",
-        _table(headers, guards) if guards else "None.",
-        "## Forecast",
-        WORDS["forecast"],
-        "\n".join(f"- {escaped(line)}" for line in _forecast_lines(plan)),
-    ]
-    return "\n\n".join(parts) + "\n"
-
-
-def _risk_lines(plan: Plan, risks: "Risks") -> Iterator[str]:
-    yield WORDS["power"].format(power=_chance(risks.power))
-    if risks.guards:
-        yield WORDS["promoted"].format(promoted=_chance(risks.promoted))
-    yield WORDS["false win"].format(false_win=_chance(risks.false_win))
-    if risks.peeking_false_win is not None and risks.looks > 1:
-        yield WORDS["peeking"].format(looks=risks.looks, chance=f"{risks.peeking_false_win:.0%}")
-    for guard in risks.guards:
-        column = guard.rule.column
-        yield WORDS["false alarm"].format(column=column, false_alarm=_chance(guard.false_alarm))
-        yield WORDS["catch"].format(
-            column=column,
-            base=_rate(plan.base_rates[column]),
-            doubled=_rate(guard.doubled_rate),
-            caught=_chance(guard.catches_doubling),
+        yield ngettext(
+            "It takes {n} week at {weekly} a week to reach {a} in A and {b} in B.",
+            "It takes {n} weeks at {weekly} a week to reach {a} in A and {b} in B.",
+            plan.weeks,
+            weekly=plan.weekly if plan.rules.unit else _("{n} rows", n=plan.weekly),
+            a=plan.arms[0],
+            b=plan.arms[1],
         )
-        if guard.early_stop is not None and risks.looks > 1:
-            yield WORDS["early stop"].format(column=column, chance=f"{guard.early_stop:.0%}")
+    if risks is None:
+        return
+    yield _("A B that meets the target has a significant gain in {p:.1%} of tests.", p=risks.power)
+    if risks.guards:
+        yield _(
+            "If it is also harmless, it wins in {p:.1%}, taking the columns as independent.",
+            p=risks.promoted,
+        )
+    yield _("A B that is no better has a significant gain in {p:.1%} of tests.", p=risks.false_win)
+    if risks.looks > 1:
+        yield _(
+            "Promoting at the first of {looks} looks that wins would make that about {p:.0%}.",
+            looks=risks.looks,
+            p=risks.peeking_false_win,
+        )
+    for guard in risks.guards:
+        yield from _guard_risk_lines(plan, guard, risks.looks)
     for rule in plan.rules.guards:
         if rule.column not in plan.base_rates:
-            yield WORDS["no rate"].format(column=rule.column)
+            yield _("These chances leave out {column}, which has no base rate.", column=rule.column)
 
 
-def _guard_line(guard: Guardrail) -> str:
-    way = "fall" if guard.better == "higher" else "rise"
-    return WORDS["guard"].format(
-        column=guard.column, way=way, tolerance=number_text(guard.tolerance)
+def _guard_risk_lines(plan: Design, risk: "GuardRisk", looks: int) -> Iterator[str]:
+    column, is_rate = risk.rule.column, plan.is_rate(risk.rule)
+    yield _(
+        "A harmless B fails on {column} in {p:.1%} of tests.", column=column, p=risk.false_alarm
     )
+    yield _(
+        "A B that takes {column} from {a} to {b} is caught in {p:.1%}.",
+        column=column,
+        a=_level(plan.base_rates[column], is_rate),
+        b=_level(risk.doubled_rate, is_rate),
+        p=risk.catches_doubling,
+    )
+    if looks > 1:
+        yield _(
+            "Stopping at the first breach of {column} ends about {p:.0%} of harmless tests.",
+            column=column,
+            p=risk.early_stop,
+        )
 
 
-def _rate(rate: float) -> str:
-    return f"{100 * rate:.6g}%"
-
-
-def _chance(chance: float) -> str:
-    return f"{chance:.1%}"
-
-
-def _table(headers: tuple[str, ...], rows: Iterable[tuple[object, ...]]) -> str:
-    lines = [list(map(_cell, row)) for row in (headers, ["---"] * len(headers), *rows)]
-    widths = [min(30, max(map(len, column))) for column in zip(*lines, strict=True)]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return number_text(value)
-    return "" if value is None else escaped(str(value))
+def _level(value: float, is_rate: bool) -> str:
+    return localized(100 * value, ".6g") + "%" if is_rate else localized(value, ".6g")

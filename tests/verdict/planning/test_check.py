@@ -66,7 +66,7 @@ def test_with_no_keep_the_plan_only_has_to_be_committed(project):
     project.commit("plan")
     assert "no keep: commit yet" in str(check_plan(project.page))
     project.page.write_text(PLAN.replace("212", "300"), encoding="utf-8")
-    assert "on disk: the minimum N was 212 and is 300. Commit it" in project.refusal()
+    assert "on disk: Minimum N was 212 and is 300. Commit it" in project.refusal()
     project.commit("a larger sample")
     project.commit("keep: x")
     assert check_plan(project.page).min_n == 300
@@ -83,7 +83,7 @@ def test_numbers_that_were_added_after_the_keep_do_not_count(project):
     project.commit("plan", PLAN.replace("0,005", "a combinar"))
     project.commit("keep: x")
     project.commit("fill in", PLAN)
-    assert "before 'keep: x': no number for the tolerance of optout" in project.refusal()
+    assert "before 'keep: x': line 5: no number for the tolerance of optout" in project.refusal()
 
 
 def test_a_plan_needs_a_guardrail(project):
@@ -95,9 +95,9 @@ def test_a_plan_needs_a_guardrail(project):
     ("later", "cause"),
     [
         (PLAN.replace("0,01", "2%"), "guardrail reclamou was 0.01 and is 0.02"),
-        (PLAN.replace("0,01", "0,01 (maior)"), "was 0.01 and is 0.01:higher"),
+        (PLAN.replace("0,01", "0,01 (maior é melhor)"), "was 0.01 and is 0.01:higher"),
         (PLAN.replace("- optout: 0,005\n", ""), "guardrail optout was 0.005 and is not set"),
-        (PLAN.replace("212", "120"), "the minimum N was 212 and is 120"),
+        (PLAN.replace("212", "120"), "Minimum N was 212 and is 120"),
     ],
 )
 def test_rules_that_change_after_the_keep_fail(project, later, cause):
@@ -110,6 +110,33 @@ def test_rules_that_change_after_the_keep_fail(project, later, cause):
     project.commit("keep: y")
     project.commit("restore", PLAN)
     assert "before 'keep: y'" in project.refusal()
+
+
+SECOND = "Hypothesis: a warmer closing\n" + PLAN.replace("212", "400")
+
+
+@pytest.mark.parametrize("page", ["hipotese.md", "e0002/hipotese.md", "second plan.md"])
+def test_an_honest_second_plan_passes(project, page):
+    project.commit("plan", "Hypothesis: a shorter opening\n" + PLAN)
+    project.commit("keep: shorter")
+    project.page = project.folder / page
+    project.page.parent.mkdir(exist_ok=True)
+    project.commit("second plan", SECOND)
+    assert "covers only keep: commits from now on" in str(check_plan(project.page))
+    project.commit("keep: warmer")
+    committed = check_plan(project.page)
+    assert (committed.min_n, committed.first_keep) == (400, "keep: warmer")
+    project.commit("loosen", SECOND.replace("0,01", "0,05"))
+    assert "reclamou was 0.01 and is 0.05" in project.refusal()
+
+
+@pytest.mark.parametrize("page", ["hipotese.md", "second.md"])
+def test_a_second_plan_in_its_own_keep_fails(project, page):
+    project.commit("plan", PLAN)
+    project.commit("keep: shorter")
+    project.page = project.folder / page
+    project.commit("keep: warmer", SECOND)
+    assert "'keep: warmer'" in project.refusal()
 
 
 def test_rules_that_change_in_the_keep_fail(project):

@@ -6,9 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from loopr_lab.errors import InputError
-from loopr_lab.verdict import Guardrail, Metric, Plan, Rules, read_plan, write_plan
-from loopr_lab.verdict.planning.page import Page
-from loopr_lab.verdict.planning.text import number_text, read_number
+from loopr_lab.verdict import Guardrail, Metric, Plan, Rules, parse_plan, read_plan, write_plan
 from tests.verdict.planning.test_plan import SAMPLE, clinic
 
 PAGE = SAMPLE.read_text(encoding="utf-8")
@@ -30,7 +28,7 @@ def edited(old, new):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "  \n", "\n\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "  \n"])
 def test_any_editors_saving(read, encoding, line_end):
     text = edited("assessment", "avaliação").replace("\n", line_end)
     assert read(text, encoding) == clinic(hypothesis="Open with the client's avaliação")
@@ -49,16 +47,14 @@ def test_any_editors_saving(read, encoding, line_end):
         edited(" | ", "|"),
         edited(" | ", "     |\u00a0 ").replace("---", ":------:"),
         re.sub(r"^\| | \|$", "", PAGE, flags=re.M),
-        re.sub(r"^\| | \|$", "", PAGE, flags=re.M).replace(" | ", "\t"),
-        re.sub(r"^\| ---.*\n", "", PAGE, flags=re.M),
         re.sub(r"^\|([^|]*)\|([^|]*)\|([^|]*)\|([^|]*)\|$", r"|\4|\1|\3|\2|", PAGE, flags=re.M),
         edited("## Guardrails", "Guardrails\n----------"),
         edited("## Guardrails\n", ""),
-        edited("## Forecast", "Marta agreed on 4 May.\n\n## Forecast"),
+        edited("## Forecast", "Marta agreed to these.\n\nNote: on 4 May.\n\n## Forecast"),
         edited("## Forecast", "<!--\n| custo | 1 | lower | |\n-->\n## Forecast"),
         PAGE.partition("## Forecast")[0],
     ],
-    ids=range(18),
+    ids=range(16),
 )
 def test_a_reformatted_page_is_the_same_plan(read, text):
     assert read(text) == clinic()
@@ -82,27 +78,22 @@ def test_what_is_seen_is_what_is_used(read, typed):
     "text",
     [
         "# Hipótese H3\n\nSE abrir citando a avaliação, ENTÃO a resposta sobe de 18% para 30%.\n\n"
-        "Meta: de 18% para 30%\n"
-        "**Métrica:** resposta\n**N mínimo por variante:** 212\n\n## Não piorar\n\n"
-        "- reclamou: tolerância 0,01 (2 erros-padrão da taxa base de 1%)\n- optout ≤ 0,5 pp\n",
-        "Metric = resposta\nMinimum N 212\nDo not worsen: reclamou 0.01, optout 0.005\nBy: Ana\n",
-        "- Metric: resposta\n- Do not worsen:\n  - reclamou (tolerance 0.01)\n"
-        "  - optout: at most 0.5% higher\n- Weeks: 9\n- Minimum sample: 212 per arm\n- Power: 80%",
-        HEAD
-        + "Do not worsen: reclamou and optout\n\nTolerances:\n1. reclamou: .01\n2. optout: 5e-3",
-        HEAD + "Tolerance for reclamou: 1 percentage point\n\noptout: tolerance 0.005.",
-        HEAD + "Não piorar: reclamou 0,01,\noptout 0,005\n\nCombinado com a Marta.",
-        HEAD + '## Tolerances for each "do not worsen"\n### Rare\n- reclamou: base 2%, tol 0.01\n'
-        "### Other\n- optout — 0.005\n## Notes\n- we start in 2 weeks",
+        "Meta: de 18% para 30%\n**Métrica:** resposta\n**N mínimo:** 212 por variante\n\n"
+        "## Não piorar\n\n- reclamou: tolerância 0,01\n- optout: 0,5 pp\n",
+        "Metric = resposta\nMinimum N: 212\nDo not worsen: reclamou 0.01, optout 0.005\nBy: Ana\n",
+        "- Metric: resposta\n- Do not worsen:\n  - reclamou: 1 p.p.\n  - optout: 0.5%\n"
+        "- Minimum sample: 212 per arm\n- Date: 2026-05-01",
+        HEAD + "Tolerances:\n1. reclamou: .01\n2. optout: 5e-3",
+        HEAD + "Guardrails\nreclamou: 1 percentage point\noptout: tolerance 0.005.",
+        HEAD + "Não piorar:\n\n- [x] reclamou 0,01\n- optout 0,005\n\nCombinado com a Marta.",
+        HEAD + '## Tolerances for each "do not worsen"\n### Rare\n- reclamou: 0.01\n'
+        "### Other\n- optout: 0.005\n## Notes\n- we start in 2 weeks",
         HEAD + "| Não piorar | Tolerância (2 EP) | Motivo |\n|--|--|--|\n"
         "| reclamou | 0,01 | 3 casos |\n| optout | 0,5% | |",
-        HEAD
-        + "## Guardrails\n| What | At most |\n|--|--|\n| reclamou | 0.01 |\n| optout | 0.005 |",
-        "Replies go from 18% to 30% within every guardrail.\n\nThe tolerance of reclamou is near "
-        f"twice the error of its 1% rate.\n\n{HEAD}Guardrails: reclamou 1%; optout 0.5%",
+        HEAD + "> Guardrail reclamou: 1%\n\n<!-- agreed --> Guardrail optout: 0.5%",
         "```\nmetric: resposta\nmin_n: 212\nguardrails:\n  reclamou: 0.01\n  optout: 0.005\n```",
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_a_freehand_page(read, text):
     assert read(text).rules == Rules("resposta", 212, ["reclamou:0.01", "optout:0.005"])
@@ -110,61 +101,110 @@ def test_a_freehand_page(read, text):
 
 @pytest.mark.parametrize(
     "phrase",
-    ["0.01:higher", "0.01 (higher is better)", "1%, better when higher", "0,01; maior é melhor"],
+    [
+        "0.01:higher",
+        "0.01 (higher is better)",
+        "1%, better when higher",
+        "0,01; maior é melhor",
+        "may fall by 0.01",
+        "pode cair até 1 p.p.",
+    ],
 )
-def test_a_freehand_direction(phrase):
-    guards = Page(f"{HEAD}Guardrail margem: {phrase}").guards
-    assert guards == {"margem": Guardrail("margem", 0.01, "higher")}
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Guardrail nota: {}",
+        "Não piorar:\n- nota: {}",
+        "| Guardrail | Tolerance |\n|-|-|\n|nota|{}|",
+    ],
+)
+def test_a_direction(read, form, phrase):
+    assert read(HEAD + form.format(phrase)).rules.guards == (Guardrail("nota", 0.01, "higher"),)
+
+
+def test_a_freehand_page_with_units_and_a_ratio(read):
+    plan = read(f"# Shorter\n{HEAD}Unit: user:sum\nGuardrail cost: 1,2x (lower is better)")
+    assert plan.rules == Rules("resposta", 212, ["cost:1.2x:lower"], unit="user:sum")
+    assert plan.hypothesis == "Shorter"
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Guardrail entregue: may go down by 0.02",
+        "Guardrail entregue: no less than 95%",
+        "Guardrail entregue: 0.02 (a drop)",
+        "Guardrail entregue: 0.02 higher",
+        "Guardrail entregue: may fall by 0.1x",
+        "Guardrail entregue ≥ 0.95",
+        "Guardrail cost: 10% relative",
+        "Do not worsen: optout 0.01, entregue",
+        "Do not worsen the margin.",
+        "Guardrails:\n- entregue: must not drop more than 2%",
+        "Guardrails:\n- optout: 2 standard errors",
+        "Guardrails:\n- optout (base rate 1%)",
+        "Guardrails:\n- retention_7",
+        "Guardrails:\n- nota: may go down by 1",
+        "## Guardrails\nComplaints must not rise.",
+        "optout: 0",
+        "nota: 0,1",
+        "- optout 0",
+        "## optout: 0",
+        "[optout]: 0",
+        "optout ≤ 0,5 pp",
+        "- optout stays under 1% for the whole of the test",
+        "Opt-outs must stay within 1% of where they are today.",
+        "We also want a tolerance of 2% on custo.",
+        "## Notes\noptout: 0",
+        "| What | At most |\n|-|-|\n| optout | 0 |",
+        "Frist day: 2026-05-04",
+    ],
+)
+def test_any_other_rule_is_refused_by_its_line(read, rule):
+    text = f"{HEAD}Guardrail reclamou: 0.01\n\n{rule}"
+    with pytest.raises(InputError, match=rf"line {len(text.splitlines())}: .*`Guardrail recl"):
+        read(text)
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (edited("| 0.014 |", "| to agree |"), r"no number for the tolerance of reclamou \(line 2"),
+        (edited("| 0.014 |", "| to agree |"), "line 22: no number for the tolerance of reclamou"),
         (edited("| 0.014 |", "| |"), "no number for the tolerance of reclamou"),
-        (edited("| 0.014 |", "| 0.01 or 0.02 |"), "line 2.: .* should hold one number"),
+        (edited("| 0.014 |", "| 0.01 or 0.02 |"), "line 22: cannot read"),
         (edited("| 0.014 |", "| -0.01 |"), "0 or more"),
         (edited("| 0.014 |", "| 1.4 |"), "one percentage point is 0.01"),
-        (edited("| 0.014 |", "| 10% relative |"), "as a plain number"),
         (edited("| 0.01 | higher", "| 1.500 | higher"), "a decimal or thousands"),
         (edited("| 0.01 | higher", "| 0.01 | up"), "higher or lower"),
-        (edited("| 0.014 |", "| 0.014 | | | 0.02 |"), "more cells"),
+        (edited("| 0.01 | higher", "| may rise by 0.01 | higher"), "both higher and lower"),
+        (edited("| 0.014 |", "| 0.014 | | | 0.02 |"), "line 22: .*more cells"),
+        (edited("| Better when | Base", "| Way | Base"), "may have the columns"),
         (edited("| 212 |", "| 21.2 |"), "whole number"),
         (edited("| 212 |", "| 2 mil |"), "whole number"),
         (edited("| 212 |", "| |"), "no minimum N"),
-        (edited("First day", "Frist day"), "cannot tell what 'Frist day: 2026-05-04' sets"),
         (edited("2026-05-04", "04/05/2026"), "YYYY-MM-DD"),
-        (edited("| Better when | higher", "| Better when | lower"), "not lower than the baseline"),
-        (edited("| Plan format | 1", "| Plan format | 2"), "upgrade"),
+        (edited("| Better when | higher", "| Better when | lower"), "no better than the baseline"),
+        (edited("| Plan format | 1", "| Plan format | 3"), "newer loopr-lab"),
+        (edited("| 0.5 |", "| 1e-320 |"), "the split"),
+        (re.sub(r"^\| ---.*\n", "", PAGE, flags=re.M), "line 6: cannot tell"),
         (PAGE + "\nMinimum N: 100", "given twice"),
         (PAGE + "\nGuardrail reclamou: 0.02", "given twice"),
         (PAGE + "\n- custo: 0.02", "cannot tell what 'custo: 0.02'"),
-        (PAGE + "\n| custo | 2 | lower | |", "cannot tell what 'custo: 2"),
-        (PAGE + "\nWe also want a tolerance of 2% on custo.", "cannot tell"),
-        (HEAD + "Do not worsen:\n- reclamou: 0.01\n- retention_7", "tolerance of retention_7"),
-        (HEAD + "Do not worsen: reclamou 0.01, optout", "tolerance of optout"),
-        (HEAD + "Do not worsen:\n- reclamou (base rate 1%)", "tolerance of reclamou"),
-        (HEAD + "Do not worsen:\n- reclamou: base rate 1%", "tolerance of reclamou"),
-        (HEAD + "Do not worsen:\n- reclamou: 2 standard errors", "tolerance of reclamou"),
-        (HEAD + "Do not worsen:\n- reclamou: decide by 4 May", "tolerance of reclamou"),
-        (HEAD + "Do not worsen:\n- margem ≥ 0.28", "as a plain number"),
-        (HEAD + "Guardrail a: 0.01\n\nDo not worsen the margin.", "tolerance of the margin"),
+        (PAGE + "\n| custo | 2 | lower | |", "cannot tell"),
+        (HEAD + "Guardrail reclamou: 1", "could never fail"),
         (HEAD + "We will watch complaints.", "no guardrails"),
         ("Minimum N: 212\nGuardrails: none", "no metric"),
         ("", "no minimum N"),
-        ("Minimum N: 0", "no minimum N"),
+        ("Minimum N: 0", "at least 1"),
         ("x" * 3000, "at most"),
+        (HEAD + "Guardrails: none\n\n" + ">" * 30 + " optout: 0", "too deeply"),
+        (HEAD + "*" * 990 + "x" + "*" * 990, "too deeply"),
     ],
     ids=lambda value: value[-30:],
 )
 def test_a_doubtful_page_names_the_cause(read, text, cause):
     with pytest.raises(InputError, match=rf"hipotese\.md: .*{cause}"):
         read(text)
-
-
-@given(st.floats(0, 1e9).filter(lambda x: x == 0 or x > 1e-20) | st.sampled_from([1.125, 250.125]))
-def test_numbers_read_back_exactly(number):
-    assert read_number(number_text(number)) == number
 
 
 words = st.lists(
@@ -198,29 +238,7 @@ def test_a_plan_without_guardrails_says_so(tmp_path):
 )
 def test_any_text_is_read_or_refused(parts):
     try:
-        page = Page(" ".join(parts))
+        plan = parse_plan(" ".join(parts))
     except InputError:
         return
-    assert "min_n" in page.values
-
-
-@pytest.mark.parametrize(
-    "guard",
-    [
-        "Guardrail entregue: may fall by 0.02",
-        "Guardrails:\n- entregue: must not drop more than 2%",
-        "Não piorar:\n- entregue: pode cair até 0,02",
-        "| Guardrail | Tolerance |\n|-|-|\n| entregue | may fall by 0.02 |",
-    ],
-)
-def test_what_may_only_fall_so_far_is_better_when_higher(tmp_path, guard):
-    page = tmp_path / "hipotese.md"
-    page.write_text(f"Metric: resposta\nMinimum N: 212\n\n{guard}\n", encoding="utf-8")
-    assert list(map(str, read_plan(page).rules.guards)) == ["entregue:0.02:higher"]
-
-
-def test_other_talk_of_a_fall_needs_a_direction(tmp_path):
-    page = tmp_path / "hipotese.md"
-    page.write_text("Metric: resposta\nMinimum N: 212\nGuardrail entregue: 0.02 (a drop)\n")
-    with pytest.raises(InputError, match="line 3: say which way is better"):
-        read_plan(page)
+    assert plan.rules.min_n >= 1

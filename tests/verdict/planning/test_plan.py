@@ -11,7 +11,7 @@ from statsmodels.stats.proportion import samplesize_proportions_2indep_onetail
 
 from loopr_lab.errors import InputError, Refused
 from loopr_lab.verdict import Rules, make_plan, minimum_n, read_plan, write_plan
-from loopr_lab.verdict.planning.plan import least_tolerance
+from loopr_lab.verdict.planning.sizes import least_tolerance
 
 CLINIC = {
     "hypothesis": "Open with the client's assessment",
@@ -71,8 +71,10 @@ def test_a_default_tolerance_is_just_above_two_standard_errors(rate, n):
 
 def test_a_tolerance_under_the_floor_is_pointed_out():
     assert least_tolerance(0.008, 212) == pytest.approx(0.01224, abs=1e-5)
-    assert "optout: may rise by 0.005 (under two standard errors, 0.0122)" in str(clinic())
-    assert "reclamou: may rise by 0.014\n" in str(clinic())
+    assert "optout: may rise by 0.005 (0.5 points), under two standard errors (0.0122)" in str(
+        clinic()
+    )
+    assert "reclamou: may rise by 0.014 (1.4 points)\n" in str(clinic())
 
 
 @pytest.mark.parametrize(
@@ -83,7 +85,7 @@ def test_a_tolerance_under_the_floor_is_pointed_out():
         ({"target": math.nan}, "the target must be"),
         ({"target": 0.1836}, "must differ"),
         ({"target": 0.1}, "resposta:lower"),
-        ({"metric": "resposta:lower"}, "is not lower than the baseline"),
+        ({"metric": "resposta:lower"}, "is no better than the baseline"),
         ({"target": 0.183601}, "the limit is 100,000,000"),
         ({"weekly": 0}, "rows a week must be at least 1"),
         ({"weekly": 2.5}, "whole number"),
