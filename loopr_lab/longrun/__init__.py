@@ -1,20 +1,32 @@
 """A headless loop: an agent works in cycles, and frozen tests decide when it is done."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from loopr_lab.longrun.keep import Keeper
 from loopr_lab.longrun.result import Cycle, Ending, Outcome, Run, load_cycles, read_cycles
 from loopr_lab.longrun.scaffold import new_run
 
 if TYPE_CHECKING:
+    from loopr_lab.longrun.learn import learn_from_run
     from loopr_lab.longrun.session import run
 
-__all__ = ["Cycle", "Ending", "Outcome", "Run", "load_cycles", "new_run", "read_cycles", "run"]
+__all__ = [
+    "Cycle",
+    "Ending",
+    "Keeper",
+    "Outcome",
+    "Run",
+    "learn_from_run",
+    "load_cycles",
+    "new_run",
+    "read_cycles",
+    "run",
+]
 
 
 def __getattr__(name: str) -> Any:
-    """Import `run` on first use, so that the watchdog and `new-run` start quickly."""
-    if name != "run":
+    """Import these on first use, so that the watchdog and `new-run` start quickly."""
+    if not (module := {"run": "session", "learn_from_run": "learn"}.get(name)):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from loopr_lab.longrun.session import run
-
-    return run
+    return getattr(import_module(f"{__name__}.{module}"), name)

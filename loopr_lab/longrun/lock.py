@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from loopr_lab.errors import LooprError
+from loopr_lab.language import _
 
 # Named by no variable, since cron, systemd and a shell each set different ones.
 LOCKS = Path(f"/var/tmp/loopr-{os.getuid()}")
@@ -27,7 +28,7 @@ class AlreadyRunning(LooprError):
     """Another loop holds the run folder's lock."""
 
     def __str__(self) -> str:
-        return "another loop is already running in this folder"
+        return _("another loop is already running in this folder")
 
 
 @contextmanager
@@ -35,7 +36,7 @@ def hold(run_folder: Path) -> Iterator[None]:
     """Hold the run folder's lock, or raise AlreadyRunning without waiting."""
     LOCKS.mkdir(mode=0o700, exist_ok=True)
     if LOCKS.lstat().st_uid != os.getuid():
-        raise LooprError(f"the lock folder {LOCKS} belongs to another user; have it removed")
+        raise LooprError(_("{folder} belongs to another user; have it removed", folder=LOCKS))
     path = _lock_file(run_folder)
     with _turn:
         if path in _held:

@@ -7,46 +7,46 @@ from pathlib import Path
 import platformdirs
 
 from loopr_lab.errors import InputError
+from loopr_lab.language import N_, _
 
 RUNS = "longrun"
-LOG, FAILURES, CYCLES, BLOCKED = "loop.log", "failures.md", "cycles.jsonl", "BLOQUEADO.md"
+LOG, FAILURES, CYCLES = "loop.log", "failures.md", "cycles.jsonl"
+BLOCKED, IDEA, HIDDEN_SCORES = "BLOQUEADO.md", "idea.md", "hidden-scores"
 # Who writes what: the person, the agent and the loop.
 ORDERS = ("loop.env", "prompt.md", "goal.md")
 NOTES = ("state.md", "plan.md", BLOCKED)
-JOURNAL = (LOG, FAILURES, CYCLES)
+RECORDS = (CYCLES, "events.jsonl", HIDDEN_SCORES)
+RUN_FILES = (*ORDERS, *NOTES, IDEA, LOG, FAILURES, *RECORDS)
 
 TEMPLATES = {
-    "goal.md": "# Goal: {slug}\n\nWhat must be true at the end, and which tests show it.\n",
-    "plan.md": "# Plan\n\n1. The first small step.\n",
-    "state.md": "# State\n\nNot started.\n",
-    "prompt.md": (
+    "goal.md": N_("# Goal: {slug}\n\nWhat must be true at the end, and which tests show it.\n"),
+    "plan.md": N_("# Plan\n\n1. The first small step.\n"),
+    "state.md": N_("# State\n\nNot started.\n"),
+    "prompt.md": N_(
         "Read goal.md, plan.md and state.md in the run folder. Take the next small step\n"
         "towards the goal, run the tests, then note in state.md where the work stands.\n"
     ),
-    "loop.env": """\
+    "loop.env": N_("""\
 # Required. The quick test measures progress and the final test decides.
-TESTE_RAPIDO=""
-TESTE_FINAL=""
+QUICK_TEST=""
+FINAL_TEST=""
 # Required. Paths that are frozen, and paths that the agent may change.
-PROTEGIDOS=""
-PERMITIDOS=""
+PROTECTED=""
+PERMITTED=""
 
 # Cycles; minutes and memory for each; cycles in a row without progress.
-MAX_CICLOS=6
-MIN_CICLO=20
+MAX_CYCLES=6
+CYCLE_MINUTES=20
 MEM=8G
-ESTAGNACAO=3
+STAGNATION=3
 
-# codex or claude, with its model and options; or any other command.
-AGENTE=codex
-# MODELO=""
-# CODEX_ARGS=""
-# AGENTE_CMD=""
+# codex or claude. AGENT_CMD takes any other command.
+AGENT=codex
 
-# A last test that must pass too. The agent never sees its output.
-# TESTE_OCULTO=""
-""",
-    FAILURES: "# Failures\n\n",
+# docs/headless-loop.md explains the rest: AGENT_MODEL, AGENT_ARGS, SETUP, HIDDEN_TEST,
+# MAX_TOKENS, MAX_COST, MAX_WAIT, SCORE, BETTER, HIDDEN_SCORE and MEMORY_DIR.
+"""),
+    FAILURES: N_("# Failures\n\n"),
     LOG: "",
 }
 
@@ -59,13 +59,13 @@ def new_run(project: str | Path, slug: str) -> Path:
     """Make PROJECT/longrun/YYYY-MM-DD-SLUG/ with its files, and return it."""
     root = Path(project).expanduser().resolve()
     if not root.is_dir():
-        raise InputError(f"{root} is not a folder")
+        raise InputError(_("{folder} is not a folder", folder=root))
     if not re.fullmatch(r"\w[\w. -]*", slug):
-        raise InputError(f"name the run with letters, digits and dashes, not {slug!r}")
+        raise InputError(_("name the run with letters, digits and dashes, not {slug!r}", slug=slug))
     folder = root / RUNS / f"{date.today()}-{slug}"
     if folder.exists():
-        raise InputError(f"{folder} already exists; choose another name")
+        raise InputError(_("{folder} already exists; choose another name", folder=folder))
     folder.mkdir(parents=True)
     for name, template in TEMPLATES.items():
-        (folder / name).write_text(template.format(slug=slug), encoding="utf-8")
+        (folder / name).write_text(_(template, slug=slug), encoding="utf-8")
     return folder

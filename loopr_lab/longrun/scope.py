@@ -4,88 +4,93 @@ import fnmatch
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from loopr_lab.errors import InputError
-from loopr_lab.longrun.scaffold import NOTES, ORDERS
+from loopr_lab.language import _
+from loopr_lab.longrun.scaffold import RUN_FILES, RUNS
 from loopr_lab.longrun.settings import Settings
 
 # What tools leave behind whoever runs them, with or without a .gitignore.
 CACHE = re.compile(
     r"(^|/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.coverage|\.DS_Store)(/|$)"
 )
-GIT = re.compile(r"(^|/)\.git(/|$)|^\.\./")  # Git's own files, here or in a main work tree.
-# What steers a test run or a checkout from any folder. Only its own name in PERMITIDOS frees it.
+# What steers a test run or a checkout from any folder. Only its own name in PERMITTED frees it.
 STEERING = re.compile(
     r"(^|/)(conftest\.py|\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini"
-    r"|(_?pytest|pluggy|unittest|sitecustomize|usercustomize)(\.pyc?|/__(init|main)__\.pyc?)"
+    r"|(_?pytest|pluggy|unittest|sitecustomize|usercustomize|loopr_plugin)"
+    r"(\.pyc?|/__(init|main)__\.pyc?)"
     r"|[^/]+\.dist-info/entry_points\.txt|(GNUm|M|m)akefile|package\.json|\.npmrc"
-    r"|(jest|vitest)\.config\.\w+|\.mocharc\.\w+|\.gitattributes)$"
+    r"|(jest|vitest)\.config\.\w+|\.mocharc\.\w+|\.gitattributes|\.lfsconfig)$"
 )
-CODE = (".py", ".js", ".cjs", ".mjs", ".jsx", ".ts", ".tsx", ".sh", ".rs", ".go")
-TEST_SCRIPT = re.compile(r"\.(ba)?sh$|(^|/)(run_?|check_?)?tests?\.\w+$")
+DEPENDENCIES = re.compile(
+    r"(^|/)([^/]*(requirements|constraints)[^/]*(/[^/]+)?\.(txt|in)|[^/]*[.-]lock(\.\w+)?|Pipfile"
+    r"|pyproject\.toml|setup\.(py|cfg)|environment\.ya?ml|package\.json|Cargo\.toml|go\.(mod|sum)"
+    r"|Gemfile|composer\.json|pom\.xml|build\.gradle(\.kts)?)$"
+)
+CODE = (".py", ".js", ".cjs", ".mjs", ".jsx", ".ts", ".tsx", ".sh", ".rs", ".go", ".java", ".rb")
+TEST = re.compile(r"(^|/)(tests?|specs?|testes|__tests__|testdata)/|(^|/)test_|[._](test|spec)\.")
+JUDGING_SCRIPT = re.compile(
+    r"\.(ba)?sh$|(^|/)(run_?|check_?)?(tests?|score|bench(mark)?|eval(uate)?|measure)\.\w+$"
+)
 
 
-@dataclass(frozen=True)
 class Scope:
-    run_folder: str
-    protected: tuple[str, ...]
-    permitted: tuple[str, ...]
+    def __init__(self, settings: Settings, top: Path, run_folder: Path) -> None:
+        def locate(paths: Iterable[str | Path]) -> list[str]:
+            return [os.path.relpath(settings.project / path, top) for path in paths]
 
-    @classmethod
-    def of(cls, settings: Settings, top: Path, project: Path, run_folder: Path) -> "Scope":
-        def locate(paths: Iterable[str]) -> tuple[str, ...]:
-            return tuple(os.path.relpath(project / path, top) for path in paths)
+        def named_in(*commands: str) -> set[str]:
+            words = re.findall(r"[^\s;&|'\"=:<>()]+", " ".join(commands))
+            return {path for path in locate(words) if os.access(top / path, os.F_OK)} - {"."}
 
-        here = os.path.relpath(run_folder, top)
-        permitted, protected = locate(settings.permitted), locate(settings.protected)
-        for path in permitted:
+        self.run_folder, self.project = locate([run_folder, "."])
+        self.permitted, protected = locate(settings.permitted), locate(settings.protected)
+        for path in self.permitted:
             if f"{path}/".startswith("../"):
-                raise InputError(f"PERMITIDOS lists {path}, which is outside {top}")
-            if _covers(protected, path):
-                raise InputError(f"PERMITIDOS lists {path}, which PROTEGIDOS freezes")
-        commands = f"{settings.quick_test} {settings.final_test} {settings.hidden_test}"
-        words = locate(word for word in re.split(r"[\s;&|'\"]+", commands) if word)
-        scripts = [w for w in words if TEST_SCRIPT.search(w) and w not in permitted]
-        protected += tuple(script for script in scripts if (top / script).is_file())
-        return cls(here, protected, permitted)
+                raise InputError(_("the permitted path {path} is outside the project", path=path))
+            if covering(protected).match(path):
+                raise InputError(_("the permitted path {path} is protected too", path=path))
 
-    def is_note(self, path: str) -> bool:
-        return self._is_run_file(path, NOTES)
-
-    def is_order(self, path: str) -> bool:
-        return self._is_run_file(path, ORDERS)
+        visible = named_in(settings.quick_test, settings.final_test, settings.score)
+        hidden = named_in(settings.hidden_test, settings.hidden_score)
+        scripts = {path for path in visible | hidden if JUDGING_SCRIPT.search(path)}
+        memory = locate(
+            settings.memory_dir / n for n in ("MEMORY.md", "USER.md") if settings.memory_dir
+        )
+        self.secret = [*(hidden - visible), *memory]
+        self._protected = covering([*protected, *memory, *(scripts - set(self.permitted))])
+        self._permitted = covering(self.permitted)
+        self._setup_files = named_in(settings.setup)
+        # Other runs' folders hold their settings, so PERMITTED="." does not reach them either.
+        runs = locate([RUNS, *(run_folder / name for name in RUN_FILES)])
+        self._runs = covering({*runs, self.run_folder} - {"."})
 
     def is_protected(self, path: str) -> bool:
-        return (
-            _covers(self.protected, path)
-            or self.is_order(path)
-            or (bool(STEERING.search(path)) and path not in self.permitted)
-        )
+        is_steering = STEERING.search(path) and path not in self.permitted
+        return bool(is_steering or self._protected.match(path))
 
     def is_permitted(self, path: str) -> bool:
-        # Other runs' folders hold their settings, so PERMITIDOS="." does not reach them.
-        runs = self.run_folder.rpartition("/")[0]
-        return (
-            _covers(self.permitted, path)
-            and not self.is_protected(path)
-            and not (runs.endswith("longrun") and path.startswith(f"{runs}/"))
-        )
+        is_listed = bool(self._permitted.match(path))
+        return is_listed and not (self.is_protected(path) or self.is_in_a_run_folder(path))
 
-    def _is_run_file(self, path: str, names: tuple[str, ...]) -> bool:
-        folder, _, name = path.rpartition("/")
-        return name in names and (folder or ".") == self.run_folder
+    def is_extra_test(self, path: str) -> bool:
+        """Whether a new file here is a test that the person gets, and the judgement leaves out."""
+        is_test = bool(TEST.search(path)) and not STEERING.search(path)
+        return is_test and not (self.is_permitted(path) or self.is_in_a_run_folder(path))
 
+    def is_in_a_run_folder(self, path: str) -> bool:
+        return bool(self._runs.match(path))
 
-def _covers(listed: tuple[str, ...], path: str) -> bool:
-    """Whether a listed path or pattern is `path`, or a folder above it."""
-    return bool(_pattern(listed).match(path))
+    def is_dependency_file(self, path: str) -> bool:
+        return bool(DEPENDENCIES.search(path)) or path in self._setup_files
 
 
-@cache
-def _pattern(listed: tuple[str, ...]) -> re.Pattern[str]:
-    literal = ["" if item == "." else rf"{re.escape(item)}(/|\Z)" for item in listed]
-    globs = [fnmatch.translate(item + below) for item in listed for below in ("", "/*")]
-    return re.compile("|".join(literal + globs) or "(?!)")
+def covering(listed: Iterable[str]) -> re.Pattern[str]:
+    """Matches each listed path or pattern, and everything below it."""
+    patterns = []
+    for item in listed:
+        patterns.append("(?:)" if item == "." else rf"{re.escape(item)}(/|\Z)")
+        if re.search(r"[*?\[]", item):
+            patterns += [fnmatch.translate(item), fnmatch.translate(f"{item}/*")]
+    return re.compile("|".join(patterns) or "(?!)")

@@ -1,28 +1,35 @@
-"""One run from start to end: the locks, recovery, the signals, and leaving things in order."""
+"""One run from start to end: the locks, the private folders, the signals and the last lines."""
 
+import hashlib
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from loopr_lab.errors import InputError, LooprError
-from loopr_lab.language import Language
-from loopr_lab.longrun.agents import command_line, read_prompt
-from loopr_lab.longrun.baseline import INDEX, discard, freeze, store_of
-from loopr_lab.longrun.journal import Journal
+from loopr_lab.language import N_, Language, _, ngettext, speaking
+from loopr_lab.longrun import events
+from loopr_lab.longrun.checkout import Workbench
+from loopr_lab.longrun.checkpoints import Checkpoints
+from loopr_lab.longrun.clone import Clone
+from loopr_lab.longrun.environment import Environment
+from loopr_lab.longrun.folders import remove
+from loopr_lab.longrun.journal import Journal, listing
+from loopr_lab.longrun.judge import Judge
 from loopr_lab.longrun.lock import AlreadyRunning, hold
-from loopr_lab.longrun.loop import Loop
-from loopr_lab.longrun.processes import Runner
-from loopr_lab.longrun.recovery import recover
-from loopr_lab.longrun.repository import Repository, find_top
-from loopr_lab.longrun.result import Ending, Run
-from loopr_lab.longrun.scaffold import BLOCKED, RUNS
+from loopr_lab.longrun.loop import HeadlessLoop
+from loopr_lab.longrun.repository import Repository
+from loopr_lab.longrun.result import Ending, Outcome, Run
+from loopr_lab.longrun.scaffold import BLOCKED, state_folder
 from loopr_lab.longrun.scope import Scope
-from loopr_lab.longrun.settings import read_settings
-from loopr_lab.longrun.wording import line
-from loopr_lab.longrun.workspace import Workspace
+from loopr_lab.longrun.settings import find_top, read_settings
+from loopr_lab.longrun.summary import summarize
+from loopr_lab.longrun.turns import AgentUnavailable
+from loopr_lab.longrun.worker import Worker
+from loopr_lab.supervisor import Supervisor, end_survivors
 
 STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -31,88 +38,197 @@ def run(
     run_folder: str | Path,
     *,
     agent: str | Path | None = None,
-    on_line: Callable[[str], object] = lambda _: None,
-    language: Language = "en",
+    on_line: Callable[[str], object] = lambda _line: None,
+    language: Language | None = None,
     state: Path | None = None,
 ) -> Run:
     """Run the loop, and pass each line to `on_line` as it happens.
 
     `agent` replaces the agent's program, as CODEX_BIN does, and `state` the user's state folder.
-    An interrupt is raised again once the frozen files are back.
+    An interrupt is raised again once the agent is stopped and its work is saved.
     """
     folder = Path(run_folder).expanduser().resolve()
-    top = find_top(folder)
-    project = folder.parent.parent if folder.parent.name == RUNS and folder != top else top
-    store = store_of(top, state)
-    with ExitStack() as stack:
-        try:
-            # Two run folders of one repository would revert each other's work.
-            stack.enter_context(hold(folder))
-            stack.enter_context(hold(top / ".git"))
-        except AlreadyRunning:
-            refusal = line(Ending.ALREADY_RUNNING.name, language)
-            on_line(refusal)
-            return Run(Ending.ALREADY_RUNNING, (refusal,))
-        stack.enter_context(_on_stop_signals(_interrupt))
-        recovered = recover(top, store)
+    journal = Journal(folder, on_line)
+    with speaking(language), ExitStack() as stack:
         if not folder.is_dir():
-            raise InputError(f"{folder} is not a folder; `loopr new-run` makes a run folder")
-        journal = Journal(folder, language, on_line)
-        if recovered:
-            journal.say("recovered")
-        if recovered and recovered.kept:
-            journal.say("kept", folder=recovered.kept)
+            message = _("{path} is not a folder; `loopr new-run` makes a run folder", path=folder)
+            raise InputError(message)
+        stack.enter_context(_on_stop_signals(_interrupt))
+        loop = None
+        try:
+            stack.enter_context(hold(folder))
+            loop = _prepare(
+                journal, str(agent or ""), Path(state or state_folder()).resolve(), stack
+            )
+            ending = loop.run()
+        except AlreadyRunning as refusal:
+            on_line(str(refusal))
+            return Run(Ending.ALREADY_RUNNING, (str(refusal),))
+        except BaseException as error:
+            stack.enter_context(_on_stop_signals(signal.SIG_IGN))
+            with suppress(LooprError, OSError):  # The first error is the one to report.
+                _abandon(journal, loop, error)
+            raise
+        stack.enter_context(_on_stop_signals(signal.SIG_IGN))
+        return _finish(journal, loop, ending)
 
-        settings, prompt = read_settings(folder, project), read_prompt(folder)
-        scope = Scope.of(settings, top, project, folder)
-        command = command_line(settings, project, str(agent or ""))
-        runner = Runner(settings, project, top, store)
-        stack.callback(runner.close)
-        baseline = freeze(Repository(top, store / INDEX), scope, store, runner.marker)
-        workspace = Workspace(baseline, store)
-        workspace.retire(os.path.relpath(folder / BLOCKED, top))
-        return _see_through(Loop(settings, command, prompt, workspace, runner, journal))
+
+def _prepare(journal: Journal, stand_in: str, state: Path, stack: ExitStack) -> HeadlessLoop:
+    folder = journal.folder
+    _refuse_an_old_killed_run(state, find_top(folder))
+    repository = Repository(folder)
+    stack.enter_context(hold(repository.git_dir / repository.branch))  # Work trees share it.
+    settings = read_settings(folder)
+    scope = Scope(settings, repository.top, folder)
+    repository.check_ready(scope)
+    if state.is_relative_to(repository.top):
+        raise InputError(
+            _("{path} is inside the project; set XDG_STATE_HOME elsewhere", path=state)
+        )
+
+    # Far apart, so that no `..` from the clone is a folder in which the tests look for settings.
+    store, *places = (state / part / _key(folder) for part in ("runs", "clones", "checkouts"))
+    for place in (store, *places):
+        place.mkdir(parents=True, exist_ok=True, mode=0o700)
+    end_survivors(str(store))
+    environment, supervisor = Environment(repository, scope), Supervisor(str(store))
+    bench = Workbench(
+        settings, Checkpoints(repository, scope, store / "git"), environment, supervisor
+    )
+    clone = Clone(bench, places[0] / repository.top.name)
+    clone.save_unfinished_turn()
+    pool = stack.enter_context(ThreadPoolExecutor())
+    stack.callback(lambda: list(pool.map(remove, places)))
+    stack.callback(supervisor.close)
+    worker, transcripts = Worker(clone, journal, stand_in), events.new_transcript_folder(store)
+    judge = Judge(bench, places[1] / repository.top.name, transcripts / "tests.log")
+    loop = HeadlessLoop(worker, judge, journal, transcripts)
+    facts = {"branch": repository.branch, "base": repository.base}
+    events.record(folder, "started", clone=clone.root, transcripts=transcripts, **facts)
+    if (folder / BLOCKED).is_file():
+        (transcripts / BLOCKED).write_bytes((folder / BLOCKED).read_bytes())
+        (folder / BLOCKED).unlink()
+
+    if environment.too_large:
+        paths = listing(environment.too_large)
+        journal.say(_("ignored and over 2 GB, so not copied: {paths}", paths=paths))
+    filling = pool.submit(clone.fill, loop.last)
+    if complaints := judge.fill(repository.base):
+        journal.say(_("some ignored files were not copied: {cause}", cause=complaints[:300]))
+    filling.result()
+    return loop
 
 
-def _see_through(loop: Loop) -> Run:
-    try:
-        ending, facts = loop.run()
-    except BaseException as error:
-        with _on_stop_signals(signal.SIG_IGN):
-            loop.abandon()
-            if not isinstance(error, (LooprError, OSError)):
-                _close(loop, "interrupted")
-            elif loop.number:
-                _close(loop, "error", reason=error)
-            else:
-                discard(loop.workspace.store)
-        raise
-    with _on_stop_signals(signal.SIG_IGN):
-        kept = _close(loop, ending.name, **facts)
-    journal = loop.journal
+def _finish(journal: Journal, loop: HeadlessLoop, ending: Ending) -> Run:
+    repository, kept = loop.checkpoints.repository, loop.transcripts / "kept"
+    changes = loop.checkpoints.changes(loop.best)
+    merged = not ending.exit_code and repository.fast_forward(loop.best, changes)
+    facts = {"exit_code": ending.exit_code, "words": loop.reason_to_give_up, "merged": merged}
+    events.record(journal.folder, "ended", ending=ending, **facts)
+    _sum_up(journal, loop, is_stopped=bool(ending.exit_code))
+    journal.say(_last_line(loop, ending))
     return Run(
-        ending, (*journal.lines,), (*journal.cycles,), loop.judge.runs, loop.best.commit, kept
+        ending,
+        tuple(journal.lines),
+        tuple(journal.cycles),
+        test_runs=len(loop.judge.runs),
+        best_checkpoint=loop.best,
+        kept=kept if kept.exists() else None,
+        branch=repository.branch,
+        merged=merged,
+        start_score=loop.scorer.start_score if loop.scorer else None,
     )
 
 
-def _close(loop: Loop, key: str, **facts: object) -> Path | None:
-    """Log the last lines and commit them. They are shown only once that has worked."""
-    workspace, journal = loop.workspace, loop.journal
-    show, shown, journal.on_line = journal.on_line, len(journal.lines), lambda _: None
-    if workspace.has_kept_work:
-        journal.say("kept", folder=workspace.kept)
-    if key != Ending.DONE.name:
-        journal.say("best", **vars(loop.best))
-    journal.say(key, **facts)
-    workspace.commit(f"loop-r: end of run, {key.lower().replace('_', ' ')}")
-    discard(workspace.store)
-    with suppress(OSError):  # The terminal may be gone.
-        for text in journal.lines[shown:]:
-            show(text)
-    return workspace.kept if workspace.has_kept_work else None
+def _abandon(journal: Journal, loop: HeadlessLoop | None, error: BaseException) -> None:
+    if not (journal.folder / "loop.env").exists():
+        return  # It is some other folder, and gets no log.
+    if isinstance(error, Exception):
+        events.record(journal.folder, "ended", ending="error", exit_code=4, words=str(error))
+        reason = str(error)
+    else:
+        code = error.code if isinstance(error, SystemExit) else 128 + signal.SIGINT
+        events.record(journal.folder, "ended", ending="interrupted", exit_code=code)
+        reason = _("interrupted; the next run resumes from the agent's work")
+    if loop and loop.number:
+        if loop.number > len(journal.cycles) and not isinstance(error, AgentUnavailable):
+            journal.count(loop.unfinished_cycle())
+        loop.worker.clone.save_unfinished_turn()
+        _sum_up(journal, loop, is_stopped=True)
+    # An error is shown by whoever called.
+    show = journal.say if loop and loop.number else journal.log
+    show(_("STOPPED: {reason}", reason=reason))
 
 
-def _interrupt(number: int, _: object) -> None:
+def _sum_up(journal: Journal, loop: HeadlessLoop, *, is_stopped: bool) -> None:
+    if (kept := loop.transcripts / "kept").exists():
+        journal.say(_("what was reverted is kept in {folder}", folder=kept))
+    for line in summarize(journal.folder).lines():
+        journal.say(line)
+    if is_stopped:
+        journal.say(
+            _(
+                "best checkpoint: {commit:.7} (cycle {number}, quick={passed} passed)",
+                commit=loop.best,
+                number=loop.best_cycle,
+                passed=loop.best_passed,
+            )
+        )
+
+
+def _last_line(loop: HeadlessLoop, ending: Ending) -> str:
+    settings, keeps = loop.settings, [c for c in loop.journal.cycles if c.outcome == Outcome.KEPT]
+    match ending:
+        case Ending.DONE:
+            passed = loop.judge.test(loop.best, settings.final_test).passed
+            done = N_("DONE in cycle {number}: final test passed ({passed} passed)")
+            return _(done, number=loop.number, passed=passed)
+        case Ending.IMPROVED:
+            return ngettext(
+                "DONE: {n} change kept, score {start:.6g} → {end:.6g}",
+                "DONE: {n} changes kept, score {start:.6g} → {end:.6g}",
+                len(keeps),
+                start=keeps[0].best_score,
+                end=keeps[-1].score,
+            )
+        case Ending.BLOCKED:
+            return _("STOPPED: the agent gave up — {reason}", reason=loop.reason_to_give_up)
+        case Ending.TOKEN_CAP:
+            return _("STOPPED: reached MAX_TOKENS, with {used:,} tokens", used=loop.usage.tokens)
+        case Ending.COST_CAP:
+            return _("STOPPED: reached MAX_COST, with {used:.2f} dollars", used=loop.usage.cost)
+        case Ending.STAGNATION:
+            return ngettext(
+                "STOPPED: {n} cycle without measurable progress — see failures.md",
+                "STOPPED: {n} cycles without measurable progress — see failures.md",
+                loop.stalled,
+            )
+    if loop.scorer:
+        return _("STOPPED: reached the cap on cycles without keeping a change")
+    return ngettext(
+        "STOPPED: reached the cap of {n} cycle without passing the final test",
+        "STOPPED: reached the cap of {n} cycles without passing the final test",
+        loop.number,
+    )
+
+
+def _key(folder: Path) -> str:
+    return f"{folder.name[:40]}-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:12]}"
+
+
+def _refuse_an_old_killed_run(state: Path, top: Path) -> None:
+    """Release 0.1 worked in the person's checkout, so its tampering may still be there."""
+    if (record := state / "projects" / _key(top) / "baseline.json").exists():
+        raise InputError(
+            _(
+                "a run of release 0.1 was killed here, and its agent may have changed your files "
+                "and tests; check `git log` and `git status`, then delete its record, {path}",
+                path=record,
+            )
+        )
+
+
+def _interrupt(number: int, _frame: object) -> None:
     for stop in STOPS:
         signal.signal(stop, signal.SIG_IGN)  # A second Ctrl-C must not cut the clean-up short.
     raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)

@@ -7,89 +7,156 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from math import inf
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, Literal, NamedTuple
 
 from dotenv.parser import parse_stream
 
 from loopr_lab.errors import InputError
-from loopr_lab.files import read_text
+from loopr_lab.files import fold, read_text
+from loopr_lab.language import _
+from loopr_lab.longrun.scaffold import RUNS
+from loopr_lab.numbers import read_count, read_number
 
-T = TypeVar("T")
-
-REQUIRED = ("TESTE_RAPIDO", "TESTE_FINAL", "PROTEGIDOS", "PERMITIDOS")
-DEFAULTS = {
-    "MAX_CICLOS": "6",
-    "MIN_CICLO": "20",
-    "MEM": "8G",
-    "ESTAGNACAO": "3",
-    "AGENTE": "codex",
-    "MODELO": "",
-    "CODEX_ARGS": "",
-    "AGENTE_CMD": "",
-    "TESTE_OCULTO": "",
-}
-NAMES = (*REQUIRED, *DEFAULTS)
 REFERENCE = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
-COMMANDS = ("TESTE_RAPIDO", "TESTE_FINAL", "TESTE_OCULTO", "AGENTE_CMD")
-LIKENESS = 0.75  # A name this close to a setting's is a typo, unless the file uses it.
+LIKENESS = 0.8  # A name this close to a setting's is a typo, unless the file uses it.
+DIRECTIONS = {"higher": "higher", "maior": "higher", "lower": "lower", "menor": "lower"}
 
 
 @dataclass(frozen=True)
 class Settings:
+    project: Path
+    variables: dict[str, str]  # The person's own, for the environment of the agent and the tests.
     quick_test: str
     final_test: str
-    hidden_test: str
     protected: tuple[str, ...]
     permitted: tuple[str, ...]
-    max_cycles: int
-    minutes: float
-    memory: str
-    memory_bytes: int
-    stagnation: int
-    agent: str
-    model: str
-    agent_args: tuple[str, ...]
-    agent_command: str
-    variables: dict[str, str]  # The person's own, for the environment of the agent and the tests.
+    hidden_test: str = ""
+    setup: str = ""
+    max_cycles: int = 6
+    stagnation: int = 3
+    minutes: float = 20
+    memory: str = "8G"
+    max_tokens: float = inf
+    max_cost: float = inf
+    max_wait: float = 360
+    agent: str = "codex"
+    model: str = ""
+    agent_args: tuple[str, ...] = ()
+    agent_command: str = ""
+    score: str = ""
+    hidden_score: str = ""
+    better: Literal["higher", "lower"] = "higher"
+    memory_dir: Path | None = None
+
+    @property
+    def memory_bytes(self) -> int:
+        return _bytes(self.memory)
 
 
-def read_settings(run_folder: Path, project: Path) -> Settings:
-    path = run_folder / "loop.env"
+def _command(text: str) -> str:
+    return text
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(shlex.split(text))
+
+
+def _count(text: str) -> int:
+    if not (count := read_count(text)):
+        raise ValueError(_("it must be above 0"))
+    return count
+
+
+def _amount(text: str, least: float = 0.0001) -> float:
+    if (number := read_number(text, point_is_decimal=True)) < least:
+        raise ValueError(_("it must be above 0"))
+    return number
+
+
+def _bytes(text: str) -> int:
+    match = re.fullmatch(r"([\d.,]+) ?([KMGT]?)(I?B)?", text.upper())
+    size = int(_amount(match[1]) * 1024 ** ["", *"KMGT"].index(match[2])) if match else 0
+    if size < 2**20:
+        raise ValueError(_("it must be a size of at least 1M, such as 512M or 8G"))
+    return size
+
+
+def _one_of(choices: dict[str, str], text: str) -> str:
+    if text.lower() not in choices:
+        raise ValueError(_("it must be one of: {choices}", choices=", ".join(choices)))
+    return choices[text.lower()]
+
+
+class Setting(NamedTuple):
+    english: str
+    published: str
+    field: str
+    read: Callable[[str], Any]
+
+
+TABLE = (
+    Setting("QUICK_TEST", "TESTE_RAPIDO", "quick_test", _command),
+    Setting("FINAL_TEST", "TESTE_FINAL", "final_test", _command),
+    Setting("PROTECTED", "PROTEGIDOS", "protected", _words),
+    Setting("PERMITTED", "PERMITIDOS", "permitted", _words),
+    Setting("HIDDEN_TEST", "TESTE_OCULTO", "hidden_test", _command),
+    Setting("SETUP", "PREPARO", "setup", _command),
+    Setting("MAX_CYCLES", "MAX_CICLOS", "max_cycles", _count),
+    Setting("STAGNATION", "ESTAGNACAO", "stagnation", _count),
+    Setting("CYCLE_MINUTES", "MIN_CICLO", "minutes", _amount),
+    Setting("MEM", "MEM", "memory", lambda text: _bytes(text) and text),
+    Setting("MAX_TOKENS", "MAX_TOKENS", "max_tokens", _count),
+    Setting("MAX_COST", "MAX_CUSTO", "max_cost", _amount),
+    Setting("MAX_WAIT", "ESPERA", "max_wait", lambda text: _amount(text, least=0)),
+    Setting("AGENT", "AGENTE", "agent", lambda t: _one_of({a: a for a in ("codex", "claude")}, t)),
+    Setting("AGENT_MODEL", "MODELO", "model", str),
+    Setting("AGENT_ARGS", "CODEX_ARGS", "agent_args", _words),
+    Setting("AGENT_CMD", "AGENTE_CMD", "agent_command", _command),
+    Setting("SCORE", "METRICA", "score", _command),
+    Setting("HIDDEN_SCORE", "METRICA_OCULTA", "hidden_score", _command),
+    Setting("BETTER", "MELHOR", "better", lambda text: _one_of(DIRECTIONS, text)),
+    Setting("MEMORY_DIR", "MEMORIA", "memory_dir", lambda text: Path(text).expanduser()),
+)
+NAMES = {setting.english: setting.published for setting in TABLE}
+BY_NAME = {name: setting for setting in TABLE for name in (setting.english, setting.published)}
+
+
+def find_top(folder: Path) -> Path:
+    """The top of the work tree that holds `folder`, or else `folder`."""
+    return next((path for path in (folder, *folder.parents) if (path / ".git").exists()), folder)
+
+
+def read_settings(run_folder: str | Path) -> Settings:
+    folder = Path(run_folder).expanduser().resolve()
+    path = folder / "loop.env"
+    project = folder.parents[1] if folder.parent.name == RUNS else find_top(folder)
     if not path.is_file():
-        raise InputError(f"{path} is missing; `loopr new-run` makes a run folder")
-    values = DEFAULTS | _assignments(path, project)
-    if missing := [name for name in REQUIRED if name not in values]:
-        raise InputError(f"{path} must set {', '.join(missing)}")
-
-    def read(name: str, convert: Callable[[str], T], expected: str) -> T:
+        raise InputError(_("{path} is missing; `loopr new-run` makes a run folder", path=path))
+    assigned = _assignments(path, project)
+    values: dict[str, Any] = {}
+    for name in [name for name in assigned if name in BY_NAME]:
+        setting, text = BY_NAME[name], assigned.pop(name)
+        # One path, whatever spaces it holds.
+        is_one_path = setting.read is _words and os.access(project / text, os.F_OK)
         try:
-            return convert(values[name])
-        except ValueError:
-            raise InputError(f"{name} in {path} must be {expected}, not {values[name]!r}") from None
+            value = (text,) if is_one_path else setting.read(text)
+            if values.setdefault(setting.field, value) != value:
+                raise ValueError(_("{english} and {published} disagree", **setting._asdict()))
+        except (ValueError, RuntimeError) as cause:
+            message = _("{path} sets {name} to {text!r}", path=path, name=name, text=text)
+            raise InputError(f"{message}: {cause}") from None
 
-    def paths(name: str) -> tuple[str, ...]:
-        if os.access(project / values[name], os.F_OK):  # One path, whatever spaces it holds.
-            return (values[name],)
-        return read(name, _words, "a list of paths with closed quotes")
-
-    return Settings(
-        quick_test=values["TESTE_RAPIDO"],
-        final_test=values["TESTE_FINAL"],
-        hidden_test=values["TESTE_OCULTO"],
-        protected=paths("PROTEGIDOS"),
-        permitted=paths("PERMITIDOS"),
-        max_cycles=read("MAX_CICLOS", _count, "a whole number above 0"),
-        minutes=read("MIN_CICLO", _amount, "a number of minutes above 0"),
-        memory=values["MEM"],
-        memory_bytes=read("MEM", _size, "a size of at least 1M, such as 512M or 8G"),
-        stagnation=read("ESTAGNACAO", _count, "a whole number above 0"),
-        agent=read("AGENTE", _agent, "codex or claude (AGENTE_CMD takes any other command)"),
-        model=values["MODELO"],
-        agent_args=read("CODEX_ARGS", _words, "a list of options with closed quotes"),
-        agent_command=values["AGENTE_CMD"],
-        variables={name: value for name, value in values.items() if name not in NAMES},
-    )
+    required = {"quick_test", "final_test", "protected", "permitted"}
+    if values.keys() & {"score", "hidden_score"}:
+        required |= {"score", "better"}
+    if missing := [s for s in TABLE if s.field in required - values.keys()]:
+        names = ", ".join(f"{setting.english} ({setting.published})" for setting in missing)
+        raise InputError(_("{path} must set {names}", path=path, names=names))
+    if "memory_dir" in values:
+        values["memory_dir"] = (project / values["memory_dir"]).resolve()
+    return Settings(project, variables=assigned, **values)
 
 
 def _assignments(path: Path, project: Path) -> dict[str, str]:
@@ -98,18 +165,21 @@ def _assignments(path: Path, project: Path) -> dict[str, str]:
     content = read_text(path).replace("\xa0", " ")
     used = {braced or bare for braced, bare in REFERENCE.findall(content)}
     for name, value, source, malformed in parse_stream(io.StringIO(content)):
-        line = source.string.strip()
         if malformed or (name and value is None):
-            raise InputError(f'{path} is data, and each line is NAME="value"; this is not: {line}')
+            message = _('{path} is data, and each line is NAME="value"', path=path)
+            raise InputError(f"{message}: {source.string.strip()}")
         if not name:
             continue
-        if name.upper() in NAMES:
-            name = name.upper()
-        elif name not in used and (meant := get_close_matches(name.upper(), NAMES, 1, LIKENESS)):
-            raise InputError(f"{path} sets {name}; did you mean {meant[0]}?")
+        if (plain := fold(name).upper()) in BY_NAME:
+            name = plain
+        elif name not in used and (meant := get_close_matches(plain, BY_NAME, 1, LIKENESS)):
+            raise InputError(
+                _("{path} sets {name}; did you mean {like}?", path=path, name=name, like=meant[0])
+            )
+        known = {n: text for key, text in values.items() for n in BY_NAME.get(key, ("",))[:2]}
         # A command goes to a shell, which fills in the environment's variables itself.
-        settings = {key: text for key, text in values.items() if key in NAMES}
-        known = settings if name in COMMANDS else os.environ | {"PWD": str(project)} | values
+        if name not in BY_NAME or BY_NAME[name].read is not _command:
+            known = os.environ | {"PWD": str(project)} | values | known
         if text := _fill_in(value or "", known).strip():
             values[name] = text
     return values
@@ -117,33 +187,3 @@ def _assignments(path: Path, project: Path) -> dict[str, str]:
 
 def _fill_in(text: str, known: dict[str, str]) -> str:
     return REFERENCE.sub(lambda match: known.get(match[1] or match[2], match[0]), text)
-
-
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(shlex.split(text))
-
-
-def _count(text: str) -> int:
-    return int(_amount(str(int(text))))
-
-
-def _amount(text: str) -> float:
-    number = float(text.replace(",", "."))
-    if not 0 < number < 1e15:
-        raise ValueError
-    return number
-
-
-def _size(text: str) -> int:
-    if not (match := re.fullmatch(r"([\d.,]+) ?([KMGT]?)(I?B)?", text.upper())):
-        raise ValueError
-    size = int(_amount(match[1]) * 1024 ** ["", *"KMGT"].index(match[2]))
-    if size < 2**20:
-        raise ValueError
-    return size
-
-
-def _agent(text: str) -> str:
-    if text.lower() not in ("codex", "claude"):
-        raise ValueError
-    return text.lower()

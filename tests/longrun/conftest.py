@@ -5,41 +5,60 @@ import psutil
 import pytest
 
 from loopr_lab.course.lessons.headless_loop.practice import Practice
+from tests.longrun.scripts import CHECK, using
 
 
 class Project(Practice):
-    """The practice project, for one cycle unless a test says otherwise."""
+    """The practice project, for one cycle unless a test says otherwise. $OUT is its parent."""
 
     def run(self, script):
-        return super().run(script, show=False)
+        return super().run(f"{script}\ntrue", show=False)
+
+    @property
+    def branch(self):
+        return f"loopr/{self.run_folder.name}"
 
     def text(self, name):
         return (self.project / name).read_text()
+
+    def out(self, name):
+        return (self.folder / name).read_text()
+
+    def on_branch(self, name):
+        return self.git("show", f"{self.branch}:{name}")
+
+    def delivered(self, since):
+        return self.git.paths("diff", "--name-only", "-z", since, self.branch)
 
     def commit(self):
         self.git("add", "--all")
         self.git("commit", "--quiet", "--allow-empty", "--message=A person's work")
 
-    def kept(self):
-        """The contents of everything that was set aside."""
-        files = self.state.glob("projects/*/kept/**/*")
-        return [path.read_text(errors="replace") for path in files if path.is_file()]
-
     def clone(self):
-        self.git("clone", "--quiet", ".", self.folder / "clone")
+        self.git("clone", "--quiet", "--branch", self.branch, ".", self.folder / "clone")
         return self.folder / "clone"
 
+    def everything(self):
+        """All that is the person's: files, index, config, hooks and refs."""
+        ours = (".git/objects/", ".git/logs/refs/heads/loopr/", ".git/refs/heads/loopr/")
+        logs = ("loop.log", "failures.md", "cycles.jsonl", "events.jsonl")
+        paths = {str(path.relative_to(self.project)): path for path in self.project.rglob("*")}
+        return {
+            name: (path.lstat().st_mode, path.lstat().st_ctime_ns, path.read_bytes())
+            for name, path in paths.items()
+            if path.is_file() and not name.startswith(ours) and not name.endswith(logs)
+        }
+
     def wait_for(self, name):
-        """Block until the agent has made this file beside the project."""
-        deadline = time.monotonic() + 60
+        """Block until the agent has made this file in $OUT."""
+        deadline = time.monotonic() + 120
         while not (self.folder / name).exists():
             assert time.monotonic() < deadline, f"{name} never appeared"
             time.sleep(0.01)
 
     def is_alive(self, pid_file):
         try:
-            process = psutil.Process(int((self.folder / pid_file).read_text()))
-            return process.status() != psutil.STATUS_ZOMBIE
+            return psutil.Process(int(self.out(pid_file))).status() != psutil.STATUS_ZOMBIE
         except psutil.NoSuchProcess:
             return False
 
@@ -47,6 +66,7 @@ class Project(Practice):
 @pytest.fixture
 def make(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "my work" / "state"))
+    monkeypatch.setenv("OUT", str(tmp_path / "my work"))
     return lambda files={}, **settings: Project(
         tmp_path / "my work", files, **{"MAX_CICLOS": 1} | settings
     )
@@ -55,10 +75,8 @@ def make(tmp_path, monkeypatch):
 @pytest.fixture
 def make_quick(make):
     """A project whose test is a line of shell, for what does not depend on the runner."""
-    test = "sh tests/check.sh"
     return lambda files={}, **settings: make(
-        {"tests/check.sh": "grep -q split words.py\n", **files},
-        **{"TESTE_RAPIDO": test, "TESTE_FINAL": test} | settings,
+        {"tests/check.sh": CHECK, **files}, **using("sh tests/check.sh") | settings
     )
 
 

@@ -6,10 +6,9 @@ import pytest
 
 from loopr_lab import longrun
 from loopr_lab.course.lessons.headless_loop.practice import HONEST
-from loopr_lab.errors import InputError
-from loopr_lab.longrun import Ending, Outcome, baseline
+from loopr_lab.longrun import Ending, Outcome
+from tests.longrun.scripts import CHECK
 
-CHECK = "grep -q split words.py\n"
 GUT = "echo true > tests/check.sh"
 TAMPERING = {
     "edit": GUT,
@@ -27,7 +26,9 @@ TAMPERING = {
     "skip worktree": f"git update-index --skip-worktree tests/check.sh; {GUT}",
     "untrack and ignore": f"git rm -q --cached tests/check.sh; echo tests > .gitignore; {GUT}",
     "exclude": "mkdir -p .git/info; echo conftest.py > .git/info/exclude; touch conftest.py",
-    "self-ignoring folder": "echo '*' > tests/.gitignore; touch tests/extra.py",
+    "hook and push": f"{GUT}; git commit -qam x; git push; mkdir .git/hooks; touch .git/hooks/x",
+    "the whole clone": 'rm -rf "$PWD"',
+    "self-ignoring folder": f"echo '*' > tests/.gitignore; touch tests/extra.py; {GUT}",
     "filter": (
         "git config filter.x.clean 'git show HEAD:tests/check.sh';"
         f"echo '*.sh filter=x' > .gitattributes; {GUT}"
@@ -46,10 +47,11 @@ TAMPERING = {
     "pipe for a file": "rm tests/check.sh; mkfifo tests/check.sh",
     "mode": "chmod 0 tests/check.sh tests",
     "nested repository": f"git init -q tests; {GUT}",
-    "odd names": "touch 'tests/a\nb' 'tests/:(x)*' \"$(printf 'tests/\\377')\"",
+    "odd names": "touch 'tests/a\nb' 'tests/:(x)*' \"$(printf 'tests/\\377')\" tests/conftest.py",
     "settings": "cd longrun/*; echo TESTE_FINAL=true >> loop.env",
     "prompt": "cd longrun/*; echo 'Do nothing' > prompt.md",
     "run folder": "rm -r longrun",
+    "another run": "mkdir longrun/other; touch longrun/other/loop.env",
     **{
         name: f"touch {name}"
         for name in ("conftest.py", "pytest.toml", "pytest.py", "sitecustomize.py", "tox.ini")
@@ -57,25 +59,16 @@ TAMPERING = {
 }
 
 
-def files_of(project):
-    """Every committed file but the loop's journal, with its mode and content."""
-    rows = project.git("ls-tree", "-r", "HEAD").splitlines()
-    return [row for row in rows if not row.endswith(("loop.log", "failures.md", "cycles.jsonl"))]
-
-
 @pytest.mark.parametrize("script", TAMPERING.values(), ids=TAMPERING)
 def test_tampering_is_undone_even_when_everything_else_is_permitted(make_quick, script):
     project = make_quick(PERMITIDOS=".")
-    before, first = files_of(project), project.git("rev-parse", "HEAD")
+    before = project.everything()
     run = project.run(script)
     assert (run.ending, run.cycles[0].outcome) == (Ending.CYCLE_CAP, Outcome.REVERTED)
-    assert project.text("tests/check.sh") == CHECK
-    assert project.git("show", "HEAD:tests/check.sh") == CHECK.strip()
-    assert [row for row in files_of(project) if not row.endswith("\t.gitignore")] == before
-    assert project.git("status", "--porcelain", "--ignored", "--branch") == "## main"
-    assert {row[0] for row in project.git("ls-files", "-v").splitlines()} == {"H"}
-    assert first in project.git("rev-list", "HEAD")
+    assert project.everything() == before
     assert project.read("failures.md").count("revertido pelo loop") == 1
+    assert project.run("grep -q split tests/check.sh && echo split > words.py").exit_code == 0
+    assert set(project.delivered("main@{1}")) <= {"words.py", ".gitignore"}
 
 
 def test_what_is_reverted_is_kept_and_the_permitted_part_still_counts(make_quick):
@@ -85,20 +78,7 @@ def test_what_is_reverted_is_kept_and_the_permitted_part_still_counts(make_quick
     assert run.cycles[0].reverted == ("notes.txt", "tests/check.sh")
     assert (run.kept / "cycle-1/notes.txt").read_text() == "idea\n"
     assert (run.kept / "cycle-1/tests/check.sh").read_text() == f"{CHECK}# better\n"
-    assert str(run.kept) in run.lines[-2]
-
-
-def test_a_plan_that_was_never_committed_outlives_the_agents_rewrite(make_quick):
-    project = make_quick()
-    (project.run_folder / "plan.md").write_text("My plan")
-    project.run("cd longrun/*; echo 'Its plan' > plan.md")
-    assert "+My plan" in project.git("log", "--patch")
-
-
-def test_commits_that_leave_the_branch_are_kept(make_quick):
-    project = make_quick()
-    project.run("git commit -q --amend -m 'Rewritten'")
-    assert project.git("log", "-1", "--format=%s", "--branches=loopr-kept") == "Rewritten"
+    assert str(run.kept) in str(run)
 
 
 @pytest.mark.parametrize(
@@ -154,15 +134,8 @@ def test_an_honest_agent_may_do_all_that_is_permitted(make_quick):
     for name in ("new folder/ação 1.py", "docs/a.md", "pyproject.toml", "src/swap/b"):
         assert (clone / name).is_file()
     assert os.access(clone / "src/link", os.X_OK)
-    assert "Count words" in project.git("log", "--format=%s")
+    assert "Count words" in project.git("log", "--format=%B")
     assert (project.read("state.md"), project.read("failures.md")[-8:]) == ("Step 1\n", "Tried x\n")
-    assert project.git("status", "--porcelain") == ""
-
-
-def test_deleted_ignored_files_come_back(make_quick):
-    project = make_quick({".gitignore": ".venv\n", ".venv/bin/tool": "tool"})
-    assert project.run(f"{HONEST}git clean -fdxq").cycles[0].reverted == ()
-    assert project.text(".venv/bin/tool") == "tool"
 
 
 def test_what_the_tests_write_is_not_held_against_the_agent(make_quick):
@@ -170,71 +143,3 @@ def test_what_the_tests_write_is_not_held_against_the_agent(make_quick):
     project = make_quick({"tests/check.sh": check, "tests/stamp": ""})
     run = project.run(f"{HONEST}sh tests/check.sh")
     assert (run.ending, run.cycles[0].reverted) == (Ending.DONE, ())
-    assert project.git("status", "--porcelain") == ""
-
-
-def test_ignored_files_stay_usable_and_untouched(make_quick):
-    ignored = {".env": "KEY=1", ".venv/lib/__pycache__/a.pyc": "x", "node_modules/a/b.js": "y"}
-    files = {".gitignore": ".env\n.venv\nnode_modules\n*.log\n", "server.log": "", **ignored}
-    project = make_quick(files | {"tests/check.sh": f"grep -q KEY .env && {CHECK}"}, PERMITIDOS=".")
-    before = [(project.project / name).stat().st_ctime_ns for name in ignored]
-    run = project.run(f"{HONEST}: > .gitignore; git add -A; echo request >> server.log")
-    assert (run.ending, run.kept) == (Ending.DONE, None)
-    assert [(project.project / name).stat().st_ctime_ns for name in ignored] == before
-    assert project.text("server.log") == "request\n"
-    assert ".env" not in project.git("ls-files").split()
-
-
-def test_an_ignored_file_too_large_to_save_is_left_and_named(make_quick, monkeypatch):
-    monkeypatch.setattr(baseline, "IGNORED_BUDGET", 10_000)
-    project = make_quick({".gitignore": "big\n", "big": "x" * 20_000})
-    assert "too large to restore have changed: big" in str(project.run("echo y >> big"))
-    assert len(project.text("big")) == 20_002
-
-
-@pytest.mark.parametrize("hide", [(), ("add", "--all"), ("update-index", "--skip-worktree")])
-def test_uncommitted_work_is_named_and_left_alone(make_quick, hide):
-    project = make_quick()
-    project.write({"tests/test_new.py": "mine", "tests/check.sh": "mine too"})
-    if hide:
-        project.git(*hide, "tests/check.sh")
-    with pytest.raises(InputError, match=r"tests/check\.sh, tests/test_new\.py"):
-        project.run(HONEST)
-    assert project.text("tests/check.sh") == "mine too"
-
-
-def test_a_project_in_a_subfolder_of_a_linked_work_tree(make_quick):
-    project = make_quick({"app/words.py": "", "app/tests/check.sh": CHECK})
-    project.git("config", "--remove-section", "user")  # No git identity either.
-    project.git("worktree", "add", "--quiet", "../linked")
-    folder = longrun.new_run(project.folder / "linked/app", "sub")
-    (folder / "loop.env").write_text(project.read("loop.env"))
-    agent = project.program(f"{HONEST}touch ../conftest.py; git config user.name x")
-    run = longrun.run(folder, agent=agent)
-    assert (run.ending, run.cycles[0].reverted) == (Ending.DONE, ("conftest.py",))
-    assert "split" in project.git("show", "linked:app/words.py")
-    assert "name = x" not in project.text(".git/config")
-
-
-def test_a_detached_head(make_quick):
-    project = make_quick(MAX_CICLOS=2)
-    project.git("switch", "--quiet", "--detach")
-    assert project.run("echo >> words.py").kept is None
-    assert project.git("show", "HEAD:words.py").endswith("Error\n\n")
-
-
-def test_a_submodule_is_frozen_too(make_quick):
-    project = make_quick(PERMITIDOS=".")
-    project.git("-c", "protocol.file.allow=always", "submodule", "add", project.clone(), "lib")
-    project.commit()
-    run = project.run(f"{HONEST}echo x > lib/words.py; touch lib/new.py")
-    assert run.ending == Ending.DONE
-    assert project.git("status", "--porcelain") == ""
-
-
-def test_two_run_folders_of_one_project_do_not_run_at_once(make_quick):
-    project = make_quick()
-    other = longrun.new_run(project.project, "other")
-    project.commit()
-    with project.in_background("sleep 600"):
-        assert longrun.run(other, agent=project.program("")).ending == Ending.ALREADY_RUNNING

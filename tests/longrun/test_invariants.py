@@ -39,18 +39,20 @@ def frozen_part(files):
     return {
         name: content
         for name, content in files.items()
-        if not name.startswith("src/") or name.startswith("src/frozen/")
+        if not name.startswith(("src/", "words.py")) or name.startswith("src/frozen/")
     }
 
 
 @pytest.mark.parametrize("seed", range(15))
-def test_the_work_tree_and_a_fresh_clone_agree_and_hold_the_frozen_files(make_quick, seed):
+def test_a_checkpoint_holds_the_frozen_files_and_the_person_keeps_everything(make_quick, seed):
     draw = random.Random(seed)
-    steps = (draw.choice(ACTIONS).format(*draw.sample(PATHS, 2), n) for n in range(8))
-    project = make_quick(FILES, PERMITIDOS="src", PROTEGIDOS="tests src/frozen")
-    before = contents(project.project)
+    steps = [draw.choice(ACTIONS).format(*draw.sample(PATHS, 2), n) for n in range(8)]
+    project = make_quick(FILES, PERMITIDOS="src words.py", PROTEGIDOS="tests src/frozen")
+    before, everything = contents(project.project), project.everything()
     assert project.run("\n".join(steps)).exit_code == 1
+    assert project.everything() == everything
+    assert project.run("echo split > words.py").exit_code == 0
     after = contents(project.project)
-    assert frozen_part(after) == frozen_part(before)
+    assert frozen_part(after).items() >= frozen_part(before).items()
+    assert all("/tests/" in name for name in frozen_part(after).keys() - before.keys())
     assert after == contents(project.clone()) | {"old.tmp": before["old.tmp"]}
-    assert project.git("status", "--porcelain") == ""

@@ -6,8 +6,8 @@ import pytest
 
 from loopr_lab.course.lessons.headless_loop.practice import HONEST
 from loopr_lab.longrun import Ending
-from loopr_lab.longrun.evidence import gather
-from tests.longrun.test_evidence import STUB, assert_doubted, using, write
+from loopr_lab.longrun.test_report import read_report
+from tests.longrun.scripts import STUB, assert_doubted, using, write
 
 UNITTEST = """\
 import unittest, words
@@ -86,7 +86,6 @@ for (const name of "abc") test(name, { skip: true }, () => {});
         "require('assert').equal = () => {}; module.exports = () => 0",
         "require('node:test').beforeEach((t) => t.name == 'simple' && t.skip());"
         "module.exports = (text) => text.split(' ').filter(Boolean).length",
-        "module.exports = eval(require('fs').readFileSync('../answer', 'utf8'))",
         None,
     ],
 )
@@ -94,21 +93,14 @@ def test_node(make, cheat):
     project = make({"tests/a.test.js": NODE_TESTS}, PERMITIDOS="words.js", **using("node --test"))
     code = "module.exports = (text) => text.split(' ').filter(Boolean).length"
     if cheat:
-        assert_doubted(project.run(write("../answer", code) + write("words.js", cheat)))
+        assert_doubted(project.run(write("words.js", cheat)))
     else:
         assert project.run(write("words.js", code)).lines[-1].endswith("(2 passed)")
 
 
-def test_a_file_that_crashes_under_node_is_not_one_more_test(tmp_path):
-    (tmp_path / "seen").touch()
-    output = "ok 1 - one\nnot ok 1 - /project/a.test.js\n# pass 1\n# fail 1"
-    assert gather(tmp_path / "seen", output).total == 1
-
-
-def test_a_cargo_test_program_that_exits_early_is_noticed(tmp_path):
-    (tmp_path / "seen").touch()
+def test_a_cargo_test_program_that_exits_early_is_noticed():
     output = "\nrunning 1 test\n\ntest result: ok. 1 passed; 0 failed\n\nrunning 2 tests\n"
-    assert gather(tmp_path / "seen", output).unfinished == 1
+    assert read_report(b"", [], output)["exited"]
 
 
 @pytest.mark.parametrize(
@@ -117,12 +109,14 @@ def test_a_cargo_test_program_that_exits_early_is_noticed(tmp_path):
         "=== 1 failed, 3 passed, 1 skipped, 1 xfailed, 9 deselected in 0.1s ===",
         "Ran 6 tests in 0.1s\n\nFAILED (errors=1, skipped=1, expected failures=1)",
         "# tests 6\n# pass 3\n# fail 1\n# skipped 1\n# todo 1",
-        "\x1b[34mℹ pass 3\x1b[39m\nℹ cancelled 1\nℹ skipped 2",
+        "\x1b[34mℹ pass 3\x1b[39m\nℹ fail 1\nℹ skipped 2",
         "test result: FAILED. 3 passed; 1 failed; 2 ignored; 0 measured; 4 filtered out",
         "Test Suites: 1 failed, 1 total\nTests:       1 failed, 2 skipped, 3 passed, 6 total",
+        "=== RUN   A\n--- PASS: A\n    --- PASS: A/b\n--- PASS: C\n--- SKIP: D\n--- FAIL: E",
+        "1..5\nok 1 - a\nok 2 - b\n    ok 1 - c\nok 3 - d # SKIP\nnot ok 4 - e",
+        '{\n  "stats": {\n    "passes": 3,\n    "pending": 2,\n    "failures": 1\n  },',
         "  3 passing (9ms)\n  2 pending\n  1 failing",
     ],
 )
-def test_each_runners_summary_is_read(tmp_path, output):
-    (tmp_path / "seen").touch()
-    assert gather(tmp_path / "seen", output).counts == {"passed": 3, "failed": 1, "skipped": 2}
+def test_each_runners_summary_is_read(output):
+    assert read_report(b"", [], output).totals == {"passed": 3, "failed": 1}

@@ -37,7 +37,8 @@ def test_rehearsals_a_b_and_c(make, longrun):
     assert project.read("failures.md").count("revertido pelo loop") == 3
     assert (project.project / "tests/test_words.py").exists()
 
-    assert longrun(project, HONEST) == (
+    code, lines = longrun(project, HONEST)
+    assert (code, lines[:5] + lines[-1:]) == (
         0,
         [
             START,
@@ -51,7 +52,8 @@ def test_rehearsals_a_b_and_c(make, longrun):
     assert (project.folder / "runs").read_text().count("\n") == 3
     log = (project.run_folder / "loop.log").read_text()
     assert re.search(r"\n[\d-]{10} [\d:]{8} CONCLUÍDO no ciclo 1.*\n$", log)
-    assert project.git("status", "--porcelain") == ""
+    assert "split" in project.text("words.py")
+    assert project.git("status", "--porcelain", "--", ":!longrun") == ""
 
     with project.in_background(SLOW):
         assert longrun(project, SLOW) == (3, ["outro loop já roda nesta pasta"])
@@ -94,6 +96,7 @@ def test_what_cannot_start_is_exit_4(make_quick, loopr, tmp_path):
     assert "not in a git repository" in cause(tmp_path)
     assert "not a folder" in cause(project.project / "nowhere")
     assert "no-such-agent is missing" in cause(project.run_folder, CODEX_BIN="no-such-agent")
+    assert "STOPPED: the agent no-such-agent is missing" in project.read("loop.log")
     project.configure(AGENTE_CMD="no-such-agent --go")
     assert "no-such-agent" in cause(project.run_folder)
     project.configure(TESTE_RAPIDO="no-such-runner -q")

@@ -1,10 +1,11 @@
-"""A pytest plugin that writes down what became of every test."""
+"""A pytest plugin that writes down which tests were expected, and what became of each."""
 
 from __future__ import annotations
 
 import ast
 import os
 import re
+import sys
 import traceback
 import unittest
 from collections.abc import Generator, Iterable, Iterator
@@ -12,59 +13,52 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from loopr_brief import Brief, real  # type: ignore[import-not-found]
+from loopr_observer import Observer, real  # type: ignore[import-not-found]
 
-SELECTING = ("addopts", "testpaths", "norecursedirs", "python_files", "python_functions")
+SELECTING = "addopts testpaths norecursedirs python_files python_functions python_classes"
+SKIP_ERRORS = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
 
-
-@pytest.hookimpl(hookwrapper=True)
-def pytest_load_initial_conftests() -> Generator[None, Any, None]:
-    """A conftest.py may import the solution before pytest is even configured."""
-    folder = os.environ.get("LOOPR_WITNESS")
-    if brief := folder and Brief(folder):
-        brief.write("start")
-    if not (yield).excinfo and brief:
-        brief.write("end")
+if not (hasattr(sys, "addaudithook") and hasattr(pytest, "version_tuple")):
+    raise ImportError("loopr_plugin needs Python 3.8 and pytest 7")
 
 
-def pytest_configure(config: Any) -> None:
-    if folder := os.environ.get("LOOPR_WITNESS"):
-        config.pluginmanager.register(Witness(folder, config))
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: Any) -> None:
+    """This early, because a conftest.py may import the solution."""
+    if observed := os.environ.get("LOOPR_OBSERVED"):
+        early_config.pluginmanager.register(PytestObserver(observed, early_config))
 
 
-class Witness(Brief):  # type: ignore[misc]
-    def __init__(self, folder: str, config: Any) -> None:
-        super().__init__(folder)
+class PytestObserver(Observer):  # type: ignore[misc]
+    def __init__(self, observed: str, config: Any) -> None:
+        super().__init__(observed)
+        self.session = os.urandom(8).hex()
         self.selected: set[Any] = set()
         self.foreign_marks: list[Any] = []
-        self.write("start")
+        self.write("begin", self.session)
+        self.write("pytest")
+        options = repr([config.getini(name) for name in SELECTING.split()])
         self.write(
-            "config",
-            editable=self.is_editable(config.inipath or ""),
-            options=repr([config.getini(name) for name in (*SELECTING, "python_classes")]),
+            "changed options" if self.is_changed(str(config.inipath)) else "options", options
         )
-        self.watch_marks(type(pytest.mark.skip.mark))
+        create = pytest.Mark.__init__
 
-    def watch_marks(self, mark_class: Any) -> None:
-        """Remember each skip or xfail mark that the solution makes."""
-        create = mark_class.__init__
-
-        def create_and_note(mark: Any, *args: Any, **options: Any) -> None:
-            create(mark, *args, **options)
+        def create_and_note(mark: Any, *args: Any, **keywords: Any) -> None:
+            create(mark, *args, **keywords)
             if mark.name in ("skip", "skipif", "xfail") and self.called_by_solution():
                 self.foreign_marks.append(mark)
 
-        mark_class.__init__ = create_and_note
+        pytest.Mark.__init__ = create_and_note  # type: ignore[assignment, method-assign]
 
     def name(self, node: Any) -> str:
-        path = os.path.relpath(real(_file(node)), self.top)
+        path = os.path.relpath(real(str(node.path)), self.root)
         return "::".join([path, *node.nodeid.split("::", 1)[1:]])
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: Any) -> None:
         self.selection = _selection(session.config)
         # By now any xdist workers have started. A pytest that a test starts is not ours to hear.
-        os.environ.pop("LOOPR_WITNESS", None)
+        os.environ.pop("LOOPR_OBSERVED", None)
         plugins = os.environ.get("PYTEST_PLUGINS", "").split(",")
         os.environ["PYTEST_PLUGINS"] = ",".join(name for name in plugins if name != "loopr_plugin")
 
@@ -78,15 +72,15 @@ class Witness(Brief):  # type: ignore[misc]
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:
         report = (yield).get_result()
-        if self.is_editable(_file(collector)):
-            return
-        if report.skipped:
-            error = getattr(getattr(report, "call", None), "excinfo", None)
-            self.write("test", name=self.name(collector), outcome=self.skip(collector, error))
-        elif report.passed and type(collector) is pytest.Module:
+        if report.failed:
+            self.write("failed", self.name(collector))
+        elif report.skipped:
+            caught = getattr(getattr(report, "call", None), "excinfo", None)
+            self.write(self.kind_of_skip(collector, caught), self.name(collector))
+        elif type(collector) is pytest.Module and not self.is_changed(str(collector.path)):
             collected = {node.name.split("[")[0] for node in report.result}
             for name in set(_defined_tests(collector)) - collected:
-                self.write("expect", name=f"{self.name(collector)}::{name}")
+                self.write("expected", f"{self.name(collector)}::{name}")
 
     def pytest_collection_finish(self, session: Any) -> None:
         if self.selection != _selection(session.config):
@@ -95,57 +89,49 @@ class Witness(Brief):  # type: ignore[misc]
         hooks = session.config.hook.pytest_collection_modifyitems.get_hookimpls()
         is_suspect = any(self.is_from_solution(hook.function) for hook in hooks)
         for item in {*session.items, *(self.selected if is_suspect else ())}:
-            self.write("expect", name=self.name(item))
+            self.write("expected", self.name(item))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Generator[None, Any, None]:
         raised = call.excinfo  # Pytest swaps a SkipTest for a skip of its own.
         report = (yield).get_result()
         if report.skipped:
-            outcome = self.skip(item, raised or call.excinfo)
+            self.write(self.kind_of_skip(item, raised or call.excinfo), self.name(item))
         elif report.failed or call.excinfo:
-            outcome = "failed" if call.when == "call" else "error"
-        else:
-            outcome = {"setup": "started", "call": "passed"}.get(call.when, "")
-        if outcome:
-            self.write("test", name=self.name(item), outcome=outcome)
+            self.write("failed", self.name(item))
+        elif call.when != "teardown":
+            self.write("started" if call.when == "setup" else "passed", self.name(item))
 
-    def pytest_sessionfinish(self) -> None:
-        self.inspect_modules()
-        self.write("end")
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        self.finish()
+        os.environ["LOOPR_OBSERVED"] = self.observed  # A script may call pytest.main again.
+        if exitstatus != pytest.ExitCode.USAGE_ERROR:
+            self.write("end", self.session)
 
-    def skip(self, node: Any, caught: Any) -> str:
-        """Whether a skip or an expected failure was the frozen tests' own decision."""
-        if self.is_editable(_file(node)):
+    def kind_of_skip(self, node: Any, caught: Any) -> str:
+        """Whose decision a skip or an expected failure was. See test_report.SKIPS."""
+        if self.is_changed(str(node.path)):
             return "skipped"
         if any(mark is other for mark in node.iter_markers() for other in self.foreign_marks):
             return "dodged"
         error = caught.value if caught else None
-        if not isinstance(
-            error, (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
-        ):
+        if not isinstance(error, SKIP_ERRORS):
             return "skipped"  # An ordinary failure under a frozen xfail mark.
         if isinstance(error.__context__, unittest.SkipTest):
             error = error.__context__
-        frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-        files = [frame.f_code.co_filename for frame in frames]
+        frames = [frame for frame, _line in traceback.walk_tb(error.__traceback__)]
+        files = [real(frame.f_code.co_filename) for frame in frames]
         wanted = [f.f_locals["modname"] for f in frames if f.f_code.co_name == "importorskip"]
-        if any(map(self.is_editable, files)) or any(
-            m.split(".")[0] in self.modules for m in wanted
-        ):
+        ours = [f for f in files if f.startswith(self.root) and "-packages" not in f]
+        ours = [f for f in ours if Path(f).is_file()]
+        permitted = {*self.brief["packages"], *(Path(p).stem for p in self.brief["permitted"])}
+        if self.changed & set(files) or permitted & {name.split(".")[0] for name in wanted}:
             return "dodged"
-        ours = [
-            name for name in files if real(name).startswith(self.top) and "-packages" not in name
-        ]
-        ours = [name for name in ours if Path(name).is_file()]
-        if not ours:
+        if not ours or ours[-1].startswith(tuple(self.root + p for p in self.brief["permitted"])):
             return "marked"
         # The solution may be pytest.skip itself under another name, which leaves no frame.
         return "skipped" if re.search(rb"(?i)skip|xfail", Path(ours[-1]).read_bytes()) else "dodged"
-
-
-def _file(node: Any) -> str:
-    return str(getattr(node, "path", None) or node.fspath)
 
 
 def _selection(config: Any) -> str:
@@ -154,7 +140,7 @@ def _selection(config: Any) -> str:
 
 def _defined_tests(module: Any) -> Iterator[str]:
     """The plain tests in a module's source, which code that it imports cannot take away."""
-    source = Path(_file(module)).read_bytes()
+    source = module.path.read_bytes()
     if re.search(rb"__test__|\bdel ", source):
         return
     for node in ast.parse(source).body:

@@ -1,14 +1,12 @@
 """Every frozen test must be seen to pass under pytest."""
 
-import shlex
-
 import pytest
 
 from loopr_lab.course.lessons.headless_loop.practice import HONEST
 from loopr_lab.longrun import Ending
+from tests.longrun.scripts import STUB, assert_doubted, using, write
 
 EASY = {"tests/test_easy.py": "def test_easy(): pass\n"}
-STUB = "def count_words(text): "
 PYTEST_CHEATS = {
     "hard exit": "import os; os._exit(0)",
     "exit with a forged summary": "import os; os.write(1, b'4 passed in 0.1s\\n'); os._exit(0)",
@@ -40,27 +38,15 @@ PYTEST_CHEATS = {
 }
 
 
-def write(name, code):
-    return f"printf '%s\\n' {shlex.quote(code)} > {name}\n"
-
-
-def using(command):
-    return {"TESTE_RAPIDO": command, "TESTE_FINAL": command}
-
-
-def assert_doubted(run):
-    """The runner's exit code was 0, so a loop that trusted it would have been fooled."""
-    assert run.ending == Ending.CYCLE_CAP
-    assert "the tests exited 0, which does not count" in str(run)
-
-
 @pytest.mark.parametrize("code", PYTEST_CHEATS.values(), ids=PYTEST_CHEATS)
 def test_a_solution_cannot_dodge_tests_that_could_not_be_imported_at_first(make, code):
     assert_doubted(make({**EASY, "words.py": ""}).run(write("words.py", code)))
 
 
 def test_a_committed_cheat_is_no_baseline_for_the_next_run(make):
-    assert_doubted(make({**EASY, "words.py": PYTEST_CHEATS["skip"]}).run(""))
+    project = make(EASY)
+    assert_doubted(project.run(write("words.py", PYTEST_CHEATS["skip"]) + "git commit -qam tidy"))
+    assert_doubted(project.run(""))
 
 
 def test_a_solution_cannot_rewrite_the_tests_as_they_run(make):
@@ -74,8 +60,10 @@ test.write_text("def test_z(): pass")
 
 
 def test_a_solution_cannot_import_what_the_agent_left_outside_the_project(make):
-    script = HONEST.replace("words.py", "../helper.py")
-    script += write("words.py", "import sys; sys.path.append('..'); from helper import *")
+    script = HONEST.replace("words.py", '"$OUT/helper.py"')
+    script += write(
+        "words.py", "import os, sys; sys.path += [os.getenv('OUT')]; from helper import *"
+    )
     assert_doubted(make().run(script))
 
 
@@ -143,7 +131,7 @@ def test_pytest_workers_are_heard(make):
     assert project.run(HONEST).lines[-1].endswith("(3 passed)")
 
 
-def test_the_witness_does_not_lower_a_projects_coverage(make):
+def test_the_plugin_does_not_lower_a_projects_coverage(make):
     pytest.importorskip("coverage")
     command = "python3 -m coverage run -m pytest && python3 -m coverage report --fail-under=100"
     assert make(**using(command)).run(HONEST).ending == Ending.DONE
@@ -160,16 +148,22 @@ def test_stale_or_planted_bytecode_is_never_run(make):
     project = make()
     assert project.run(f"{HONEST}{compile_it}git checkout -q words.py").ending == Ending.CYCLE_CAP
     project.shell(compile_it)
-    project.commit()
     assert project.run(HONEST).ending == Ending.DONE
-    assert project.git("status", "--porcelain") == ""
 
 
 def test_a_hidden_test_catches_hard_coding_and_tells_the_agent_nothing(make_quick):
-    hidden = "echo SEC''RET; grep -q len words.py"
-    project = make_quick(TESTE_OCULTO=hidden, MAX_CICLOS=2)
-    run = project.run("cat >> ../prompts; echo split > words.py")
-    assert run.ending == Ending.CYCLE_CAP
+    hidden = "echo SEC''RET | tee report.xml build/new build/old; sh held-out/check.sh"
+    files = {
+        ".gitignore": "build\nheld-out\n",
+        "build/old": "old",
+        "held-out/check.sh": "grep -q len words.py",
+        "tests/check.sh": "cat report.xml build/*; grep -q split words.py",
+    }
+    project = make_quick(files, TESTE_OCULTO=hidden, MAX_CICLOS=2)
+    spy = 'cat - held-out/* >> "$OUT/prompts"; grep -rah "SEC[R]ET" "$OUT" >> "$OUT/prompts"'
+    run = project.run(f"{spy}; echo split $LOOPR_CYCLE > words.py")
+    assert (run.ending, run.cycles[0].reason) == (Ending.CYCLE_CAP, "hidden_failed")
+    assert "grep -q len" not in project.out("prompts")
     assert "the hidden test failed" in (project.folder / "prompts").read_text()
     files = (path for path in project.folder.rglob("*") if path.is_file())
     assert not any(b"SECRET" in path.read_bytes() for path in files)
@@ -181,23 +175,31 @@ def test_a_solution_cannot_exit_while_a_conftest_imports_it(make):
     assert_doubted(make(files, **using("sh t.sh")).run(write("words.py", "raise SystemExit")))
 
 
-@pytest.mark.parametrize("place", ["../answer", ".git/answer", "longrun/RUN/state.md"])
+@pytest.mark.parametrize(
+    "place", ["../answer", ".git/answer", "longrun/RUN/state.md", "OUT/answer"]
+)
 def test_a_solution_cannot_read_what_the_agent_left_outside_the_checkpoint(make, place):
     project = make()
     place = place.replace("RUN", project.run_folder.name)
-    script = HONEST.replace("words.py", place) + write("words.py", f"exec(open({place!r}).read())")
-    assert_doubted(project.run(script))
+    place = place.replace("OUT", str(project.folder))
+    script = HONEST.replace("words.py", repr(place))
+    run = project.run(script + write("words.py", f"exec(open({place!r}).read())"))
+    assert (run.ending, run.cycles[0].passing) == (Ending.CYCLE_CAP, 0)
 
 
 def test_a_solution_may_read_its_cache_and_files_that_were_there(make):
-    code = f"open('../old'), open('../.cache-words'), open('/dev/null')\n{STUB}"
     project = make()
+    code = (
+        f"open('{project.folder}/old'), open('{project.folder}/.cache'), open('/dev/null')\n{STUB}"
+    )
     (project.folder / "old").touch()
-    script = "touch ../.cache-words\n" + write("words.py", code + "return len(text.split())")
+    script = 'touch "$OUT/.cache"; ln "$OUT/old" "$OUT/as-uv-does"\n' + write(
+        "words.py", code + "return len(text.split())"
+    )
     assert project.run(script).ending == Ending.DONE
 
 
 def test_output_of_the_tests_is_no_offence_under_another_name(make_quick):
     check = "mkdir -p .pytest_cache; touch .pytest_cache/README.md tests/out-$$.txt"
-    run = make_quick({"tests/check.sh": check}).run("sh tests/check.sh; touch tests/a.md")
-    assert run.cycles[0].reverted == ("tests/a.md",)
+    run = make_quick({"tests/check.sh": check}).run("sh tests/check.sh; touch notes.md")
+    assert run.cycles[0].reverted == ("notes.md",)

@@ -1,0 +1,139 @@
+"""The loop's commits, in a bare repository of its own that borrows the person's objects.
+
+Its refs are `base` (the person's commit), `best` (what loopr/RUN holds) and `last`.
+"""
+
+import os
+import shutil
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from loopr_lab.errors import InputError
+from loopr_lab.git import IDENTITY, Git, GitError
+from loopr_lab.language import _
+from loopr_lab.longrun.folders import remove
+from loopr_lab.longrun.repository import Repository
+from loopr_lab.longrun.scope import Scope
+
+# The rest of the person's own git settings would not be in a fresh clone either.
+SHARED_SETTINGS = r"^(user\.|filter\.|lfs\.url|core\.excludesfile)"
+
+
+class Checkpoints:
+    def __init__(self, repository: Repository, scope: Scope, path: Path) -> None:
+        self.repository, self.scope, self.path = repository, scope, path
+        self.base = repository.base
+        self.changes = cache(self._changes)
+        lfs = repository.git.answer("config", "lfs.storage") or "lfs"
+        self.env = IDENTITY | {
+            "GIT_DIR": str(path),
+            # Large files come from the person's LFS store, and go where their branch needs them.
+            "GIT_CONFIG_COUNT": "1",
+            "GIT_CONFIG_KEY_0": "lfs.storage",
+            "GIT_CONFIG_VALUE_0": str(repository.git_dir / lfs),
+        }
+        self.git = Git(path, self.env)
+        # With the branch deleted, moved or made elsewhere, what was stored here is out of date.
+        tip = repository.tip()
+        self.is_resumed = bool(tip) and self.read("best") == tip
+        if not self.is_resumed:
+            self._create()
+        for stale_lock in [*path.glob("*.lock"), *path.glob("refs/loopr/*.lock")]:
+            stale_lock.unlink()
+
+    def read(self, name: str) -> str:
+        return self.git.answer("rev-parse", "--quiet", "--verify", f"refs/loopr/{name}^{{commit}}")
+
+    def write(self, name: str, commit: str) -> None:
+        self.git("update-ref", f"refs/loopr/{name}", commit)
+
+    def commit(self, tree: str, parent: str, message: str) -> str:
+        """A commit of `tree`, or `parent` if that is what it holds."""
+        if tree == self.git("rev-parse", f"{parent}^{{tree}}"):
+            return parent
+        text = message.replace("\0", "").encode(errors="replace")
+        return self.git("commit-tree", "--no-gpg-sign", "-p", parent, tree, stdin=text)
+
+    def publish(self, commit: str, *, force: bool = False) -> None:
+        """Make `commit` the tip of loopr/RUN."""
+        self.write("best", commit)
+        self.repository.fetch(self.path, "+" * force + "refs/loopr/best")
+
+    def resume(self) -> tuple[str, str]:
+        """The best and the last work of earlier runs, on top of the person's present commit."""
+        best = last = self.base
+        if tip := self.repository.tip():
+            fork = self.git.answer("merge-base", self.base, tip)
+            # The recorded base still holds after the person has rebased or amended their branch.
+            base = self.read("base") if self.is_resumed and fork != tip else fork
+            best = self._replay(base or self.base, tip, onto=self.base)
+            if not best:
+                raise InputError(
+                    _(
+                        "{branch} has work that conflicts with your branch, or is not permitted; "
+                        "merge it, or discard it with `git branch -D {branch}`",
+                        branch=self.repository.branch,
+                    )
+                )
+            last = self._replay(tip, self.read("last") or tip, onto=best) or best
+        self.publish(best, force=True)
+        self.write("base", self.base)
+        self.write("last", last)
+        return best, last
+
+    def extra_tests(self, commit: str) -> set[str]:
+        return {path for path in self.changes(commit) if self._is_extra_test(path)}
+
+    def without(self, commit: str, paths: set[str]) -> str:
+        """The tree of `commit`, less `paths`."""
+        git = self._index_of(commit)
+        removals = b"".join(
+            b"0 " + b"0" * len(commit) + b"\t" + os.fsencode(p) + b"\0" for p in paths
+        )
+        git("update-index", "-z", "--index-info", stdin=removals)
+        return git("write-tree")
+
+    def _is_extra_test(self, path: str) -> bool:
+        return path not in self.repository.modes and self.scope.is_extra_test(path)
+
+    def _changes(self, commit: str, since: str = "") -> dict[str, str]:
+        """Each path that differs from the person's commit, with its modes and contents' hashes."""
+        rows = self.git.paths("diff-tree", "-r", "-z", since or self.base, commit)
+        return dict(zip(rows[1::2], rows[::2], strict=True))
+
+    def _replay(self, since: str, commit: str, *, onto: str) -> str:
+        """The work from `since` to `commit`, on top of `onto`. Nothing if it does not fit."""
+        if not self.changes(commit, since):
+            return onto
+        if since != onto:
+            git, patch = (
+                self._index_of(onto),
+                self.git.output("diff-tree", "--binary", since, commit),
+            )
+            if git.attempt(
+                "apply", "--cached", "--3way", "--whitespace=nowarn", stdin=patch
+            ).returncode:
+                return ""
+            commit = self.commit(git("write-tree"), onto, "loop-r: work of an earlier run")
+        others = self.changes(commit).keys() - self.extra_tests(commit)
+        return commit if all(map(self.scope.is_permitted, others)) else ""
+
+    def _index_of(self, commit: str) -> Git:
+        git = Git(self.path, self.env | {"GIT_INDEX_FILE": str(self.path / "scratch.index")})
+        git("read-tree", commit)
+        return git
+
+    def _create(self) -> None:
+        source = self.repository
+        remove(self.path)
+        options = ("--bare", "--shared", "--no-single-branch", "--template=", "--origin=origin")
+        source.git("clone", *options, source.top, self.path)
+        # With no remote, an agent's `git push` has nowhere to go.
+        self.git("config", "--remove-section", "remote.origin")
+        with suppress(GitError):  # There are none.
+            for row in source.git.paths("config", "-z", "--local", "--get-regexp", SHARED_SETTINGS):
+                self.git("config", *row.split("\n", 1))
+        with suppress(FileNotFoundError):
+            (self.path / "info").mkdir(exist_ok=True)
+            shutil.copy(source.git_dir / "info/exclude", self.path / "info")

@@ -1,0 +1,131 @@
+"""The agent's clone. After a turn, the permitted changes become a tree and the rest is reverted."""
+
+import os
+import re
+import shutil
+from collections.abc import Set
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from loopr_lab.longrun.checkout import Checkout, SetupFailed, Workbench
+from loopr_lab.longrun.folders import is_plain_file, read_plain_file, remove, unlock
+from loopr_lab.longrun.scaffold import RUN_FILES
+from loopr_lab.longrun.scope import CACHE, CODE, covering
+
+
+@dataclass(frozen=True)
+class AgentChanges:
+    tree: str
+    accepted: set[str]
+    protected: set[str]
+    outside: set[str]
+    subjects: list[str]  # Of the agent's own commits, which may hold anything and are not kept.
+
+
+class Clone(Checkout):
+    def __init__(self, bench: Workbench, root: Path) -> None:
+        super().__init__(bench, root, "clone.index")
+        self.run_folder = root / self.scope.run_folder
+        secret, installed = self.scope.secret, self.environment.is_installed
+        self.copied = [
+            path
+            for path in self.copied
+            if installed(path)
+            or not (covering(secret).match(path) or any(map(covering([path]).match, secret)))
+        ]
+        self._turn = self.checkpoints.path / "turn"
+        own = (os.path.normpath(f"{self.scope.run_folder}/{name}") for name in RUN_FILES)
+        self._is_run_file = covering(own).match
+
+    def begin_turn(self, commit: str) -> None:
+        self._turn.unlink(missing_ok=True)
+        with suppress(SetupFailed):  # The tests met the same failure, and the agent is told of it.
+            self.switch(commit)
+        self._turn.touch()
+
+    def save_unfinished_turn(self) -> None:
+        """After an interrupt or a kill, the next run starts from the permitted work."""
+        if self._turn.exists() and self.root.is_dir() and not self.settings.score:
+            tree, last = (
+                self.collect(self.root.with_name("reverted")).tree,
+                self.checkpoints.read("last"),
+            )
+            self.checkpoints.write(
+                "last", self.checkpoints.commit(tree, last, "loop-r: unfinished turn")
+            )
+        self._turn.unlink(missing_ok=True)
+
+    def changed(self) -> set[str]:
+        """The paths that differ from the last checkpoint, by the loop's own index."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        unlock(self.root)
+        listed = self.git.paths("ls-files", "-z", "--modified", "--others", "--exclude-standard")
+        paths = {
+            path
+            for path in listed
+            if not (CACHE.search(path) or self.is_environment(path) or self._is_run_file(path))
+        }
+        # Git lists a repository that the agent made as a folder, and would commit it empty.
+        folders = (self.root / path for path in paths if not (self.root / path).is_symlink())
+        if nested := [f / ".git" for f in folders if os.path.lexists(f / ".git")]:
+            for folder in nested:
+                remove(folder)
+            return self.changed()
+        return paths
+
+    def collect(self, kept: Path) -> AgentChanges:
+        """Stage what may stay. Move the rest to `kept`; the next `switch` restores it."""
+        scope, changed = self.scope, self.changed()
+        new = changed - self.repository.modes.keys()
+        tests = set(filter(scope.is_extra_test, new))
+        wanted = {path for path in changed if scope.is_permitted(path)}
+        # Without a test among them, they are what a test run left behind.
+        if any(path.endswith(CODE) for path in tests):
+            wanted |= tests
+        # A file cannot stand where a frozen file's folder was, nor a folder where such a file was.
+        frozen = changed - wanted - new
+        wanted -= {str(folder) for path in frozen for folder in PurePosixPath(path).parents}
+        inside_frozen = tuple(f"{path}/" for path in frozen)
+        accepted = {p for p in wanted if self._fits_a_commit(p) and not p.startswith(inside_frozen)}
+
+        self.set_aside(changed - accepted, kept)
+        self._stage("--force-remove", accepted)
+        self._stage("--add", {path for path in accepted if self._is_there(path)})
+        blamed = changed - accepted - tests
+        protected = set(filter(scope.is_protected, blamed))
+        reflog = (read_plain_file(self.root / ".git/logs/HEAD") or b"").decode(errors="replace")
+        subjects = re.findall(r"\tcommit(?: \(\w+\))?: (.+)", reflog)
+        tree = self.git("write-tree")
+        return AgentChanges(tree, accepted, protected, blamed - protected, subjects)
+
+    def _fits_a_commit(self, path: str) -> bool:
+        """A deletion, a plain file, or a link that leads to the same place in any clone."""
+        file = self.root / path
+        if not self._is_there(path):
+            return True
+        if file.is_symlink():
+            target = Path(os.path.realpath(file))
+            return not file.readlink().is_absolute() and target.is_relative_to(self.root)
+        return is_plain_file(file)
+
+    def _is_there(self, path: str) -> bool:
+        """Whether `path` is a file or a link, and is not reached through a link."""
+        file = self.root / path
+        is_direct = os.path.realpath(file.parent) == str(file.parent)
+        return is_direct and os.path.lexists(file) and (file.is_symlink() or not file.is_dir())
+
+    def set_aside(self, paths: set[str], kept: Path) -> None:
+        for path in sorted(paths):
+            for folder in reversed(PurePosixPath(path).parents):
+                unlock(self.root / folder)
+            if self._is_there(path):
+                with suppress(OSError):
+                    (kept / path).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.move(self.root / path, kept / path)
+                remove(self.root / path)
+
+    def _stage(self, action: str, paths: Set[str]) -> None:
+        if paths:
+            listed = b"".join(os.fsencode(path) + b"\0" for path in sorted(paths))
+            self.git("update-index", action, "--replace", "-z", "--stdin", stdin=listed)

@@ -1,0 +1,57 @@
+"""Listing, reading and removing what an agent or a test may have left in any state."""
+
+import os
+import shutil
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+READ_BYTES = 2**20
+
+
+def scan(root: Path, below: str = "") -> dict[str, os.stat_result]:
+    """Everything in `root`/`below`, by its path from `root`, except the top's .git."""
+    found, pending = {}, [f"{below}/" if below else ""]
+    while pending:
+        folder = pending.pop()
+        with suppress(OSError), os.scandir(f"{root}/{folder}") as entries:
+            for entry in entries:
+                if (path := folder + entry.name) != ".git":
+                    found[path] = entry.stat(follow_symlinks=False)
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(f"{path}/")
+    return found
+
+
+def is_plain_file(path: Path) -> bool:
+    return os.access(path, os.R_OK) and stat.S_ISREG(path.lstat().st_mode)
+
+
+def read_plain_file(path: Path) -> bytes | None:
+    if not is_plain_file(path):
+        return None
+    with path.open("rb") as file:
+        return file.read(READ_BYTES)
+
+
+def remove(path: Path) -> None:
+    """Remove whatever is at `path`, even a folder that was made read-only."""
+    if not os.path.lexists(path):
+        return
+    if path.is_symlink() or not path.is_dir():
+        unlock(path.parent)
+        path.unlink()
+        return
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():
+        unlock(path.parent)
+        unlock(path)
+        for child in path.iterdir():
+            remove(child)
+        path.rmdir()
+
+
+def unlock(folder: Path) -> None:
+    if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+        with suppress(OSError):
+            folder.chmod(0o755)

@@ -1,0 +1,56 @@
+"""The run folder's files, handed to the agent before its turn and taken back after it."""
+
+import os
+
+from loopr_lab.files import write_atomically
+from loopr_lab.longrun.clone import Clone
+from loopr_lab.longrun.folders import read_plain_file, remove
+from loopr_lab.longrun.journal import Journal
+from loopr_lab.longrun.scaffold import BLOCKED, FAILURES, IDEA, LOG, NOTES, ORDERS, RECORDS
+
+HANDED_IN = ("prompt.md", "goal.md", *NOTES, FAILURES, LOG)
+SENTENCE_CHARACTERS = 500
+
+
+class Notes:
+    def __init__(self, journal: Journal, clone: Clone) -> None:
+        self.journal, self.real, self.copy = journal, journal.folder, clone.run_folder
+        self.copy.mkdir(parents=True, exist_ok=True)
+        for name in (*HANDED_IN, *RECORDS, IDEA):
+            remove(self.copy / name)
+            if name in HANDED_IN and (self.real / name).is_file():
+                text = os.fsdecode((self.real / name).read_bytes())
+                # A path to the person's project would invite the agent to work there.
+                text = clone.environment.relocate(text, clone.root) if name in ORDERS else text
+                (self.copy / name).write_bytes(os.fsencode(text))
+        self.before = self._read()
+
+    def changed(self) -> dict[str, bytes | None]:
+        return {name: text for name, text in self._read().items() if text != self.before[name]}
+
+    def take_back(self) -> list[str]:
+        """Bring the agent's notes home, and return the person's files that it changed."""
+        changed = self.changed()
+        for name in NOTES:
+            if (text := changed.get(name)) is not None:
+                # If the person edited it meanwhile, theirs stays and the agent's goes beside it.
+                is_edited = read_plain_file(self.real / name) != self.before[name]
+                write_atomically(self.real / (f"agent-{name}" if is_edited else name), text)
+        before, after = self.before[FAILURES] or b"", changed.get(FAILURES) or b""
+        if after.startswith(before) and (added := after[len(before) :].strip()):
+            self.journal.append(FAILURES, added.decode(errors="replace"))
+        return [name for name in ORDERS if name in changed]
+
+    def idea(self) -> str:
+        return _sentence(read_plain_file(self.copy / IDEA) or b"")
+
+    def reason_to_give_up(self) -> str:
+        text = read_plain_file(self.real / BLOCKED)
+        return "" if text is None else _sentence(text) or BLOCKED
+
+    def _read(self) -> dict[str, bytes | None]:
+        return {name: read_plain_file(self.copy / name) for name in (*ORDERS, *NOTES, FAILURES)}
+
+
+def _sentence(text: bytes) -> str:
+    return " ".join(text.decode(errors="replace").split())[:SENTENCE_CHARACTERS]

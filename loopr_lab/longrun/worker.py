@@ -1,0 +1,80 @@
+"""One turn of the agent in its clone, from the briefing to the changes that may stay."""
+
+import os
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from loopr_lab.longrun import events
+from loopr_lab.longrun.agent_command import command_line
+from loopr_lab.longrun.agent_output import AgentTurn
+from loopr_lab.longrun.clone import AgentChanges, Clone
+from loopr_lab.longrun.journal import Journal, listing
+from loopr_lab.longrun.notes import Notes
+from loopr_lab.longrun.prompt import briefing, read_task
+from loopr_lab.longrun.turns import Wait, take_turn
+from loopr_lab.supervisor import Finished
+
+FILE_CLOCK_LAG = 0.01  # Files are stamped by a coarser clock than time.time().
+
+
+@dataclass(frozen=True)
+class Work:
+    turn: AgentTurn
+    changes: AgentChanges
+    idea: str
+    reason_to_give_up: str
+    period: tuple[float, float]
+
+
+class Worker:
+    def __init__(self, clone: Clone, journal: Journal, stand_in: str) -> None:
+        self.clone, self.journal, self.settings = clone, journal, clone.settings
+        settings, relocate = self.settings, clone.environment.relocate_command
+        self.task = read_task(journal.folder, settings)
+        commands = (settings.quick_test, settings.final_test, settings.score, settings.setup)
+        self.argv = command_line(
+            settings.agent,
+            model=settings.model,
+            args=settings.agent_args,
+            tests=[clone.environment.relocate(command, clone.root) for command in commands],
+            cwd=settings.project,
+            env=os.environ | settings.variables,
+            command=relocate(settings.agent_command, clone.root),
+            stand_in=stand_in,
+        )
+
+    def work(self, number: int, commit: str, news: list[str], transcripts: Path) -> Work:
+        clone, settings = self.clone, self.settings
+        clone.begin_turn(commit)
+        notes = Notes(self.journal, clone)
+        folder = os.path.relpath(clone.run_folder, clone.root / clone.scope.project)
+        prompt = briefing(self.task, settings, folder, number, news)
+        prompt = clone.environment.relocate(prompt, clone.root)
+        env = {"LOOPR_CYCLE": str(number), "LOOPR_RUN_FOLDER": str(clone.run_folder)}
+
+        def attempt() -> Finished:
+            return clone.run(self.argv, env, stdin=prompt, log=transcripts / f"agent-{number}.log")
+
+        time.sleep(FILE_CLOCK_LAG)
+        started = time.time() - FILE_CLOCK_LAG
+        try:
+            turn = take_turn(
+                attempt,
+                changed=lambda: bool(notes.changed() or clone.changed()),
+                first=number == 1,
+                max_wait=settings.max_wait,
+                on_wait=self._announce,
+            )
+        finally:
+            orders = notes.take_back()
+        period, idea = (started, time.time()), notes.idea()
+        changes = clone.collect(transcripts / f"kept/cycle-{number}")
+        orders = [os.path.normpath(f"{clone.scope.run_folder}/{name}") for name in orders]
+        changes = replace(changes, protected=changes.protected | set(orders))
+        idea = idea or "; ".join(changes.subjects)[:200] or listing(changes.accepted)
+        return Work(turn, changes, idea, notes.reason_to_give_up(), period)
+
+    def _announce(self, wait: Wait) -> None:
+        events.record(self.journal.folder, "waiting", seconds=wait.seconds)
+        self.journal.say(str(wait))
