@@ -35,12 +35,13 @@ def _finish_lesson(page: BeautifulSoup, lesson: str) -> None:
         source, output = cell.select_one(".cell_input"), cell.select_one(".cell_output")
         code = source.get_text().strip()
         shows_content = code.startswith(SHOWING)
+        is_conversation = output.select_one("details details")
         if check := CHECK_CALL.search(code):
             output.replace_with(_help_with(exercises[check[1]]))
         elif "lesson.predict(" in code or "tag_prediction" in cell["class"]:
             output["class"].append("prediction")
             after_a_prediction = True
-        elif after_a_prediction and not shows_content:
+        elif after_a_prediction and not (shows_content or is_conversation):
             folded = _folded("result", _("Show the output"), "")
             output.replace_with(folded)
             folded.append(output)
