@@ -95,3 +95,10 @@ def test_a_portuguese_copy_stays_portuguese_and_shares_its_progress(tmp_path, lo
     assert "exercícios 1/1" in loopr("progress", tmp_path).stdout
     loopr("lab", tmp_path, "--no-launch", "--language", "en")
     assert "exercises 1/1" in loopr("progress", tmp_path).stdout
+
+
+def test_a_plural_has_two_forms():
+    catalogue = translations.updated("course", {})
+    catalogue.add(("row", "rows"), ("linha", "linhas"))
+    compiled = gettext.GNUTranslations(io.BytesIO(translations.compiled(catalogue)))
+    assert [compiled.ngettext("row", "rows", n) for n in range(3)] == ["linhas", "linha", "linhas"]

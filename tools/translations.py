@@ -92,10 +92,10 @@ def updated(name: str, known: dict) -> Catalog:
         revision_date=NO_DATE,
         fuzzy=False,
     )
+    catalogue.mime_headers = [("Plural-Forms", "nplurals=2; plural=(n != 1);")]  # Babel's has three
     for text in filter(None, english_texts(name)):
-        catalogue.add(
-            text, known.get(text, "" if isinstance(text, str) else ("", ""))
-        ).flags.clear()
+        blank = "" if isinstance(text, str) else ("", "")
+        catalogue.add(text, known.get(text, blank)).flags.clear()
     return catalogue
 
 

@@ -21,7 +21,13 @@ from loopr_lab.language import Language, _, speaking
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries the material inside the package; a checkout has it beside the package.
 MATERIAL = PACKAGE / "material" if (PACKAGE / "material").is_dir() else PACKAGE.parent
-SHARED_FILES = ("notebooks/conftest.py", "notebooks/nbval.cfg", "data/*.*", "docs/*.*")
+SHARED_FILES = (
+    "notebooks/conftest.py",
+    "notebooks/nbval.cfg",
+    "data/*.*",
+    "data/evals/*",
+    "docs/*.*",
+)
 # The SHA-256 and name of each file as it was copied, to tell a learner's edits from updates.
 MANIFEST = ".loopr-copied"
 
