@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from decimal import Decimal
 
 from loopr_lab.language import N_, _, localized
 from loopr_lab.verdict.counts import NO_ARM, NO_DATE, OUTSIDE, Comparison, Mean, Rate
@@ -34,6 +35,11 @@ def places(value: float, least: int, digits: int = 2) -> str:
     """A format with `least` decimals, or more if `value` would not keep its `digits`."""
     needed = digits - 1 - math.floor(math.log10(abs(value))) if 0 < abs(value) < 1 else 0
     return f".{max(least, needed)}f" if needed <= 10 else f".{digits - 1}e"
+
+
+def exact(value: float) -> str:
+    """With all its digits, and never an exponent."""
+    return localized(Decimal(f"{value:.12g}"), "f")
 
 
 def level(arm: Rate | Mean, is_numeric: bool) -> str:
@@ -110,9 +116,9 @@ def tolerance_phrase(guard: Guardrail, is_numeric: bool) -> str:
     if guard.is_ratio:
         return _("{ratio:.12g}x A", ratio=guard.tolerance)
     if is_numeric:
-        return localized(guard.tolerance, ".12g")
+        return exact(guard.tolerance)
     points = round(100 * guard.tolerance, 12)
-    return _("1 point") if points == 1 else _("{number} points", number=localized(points, ".12g"))
+    return _("1 point") if points == 1 else _("{number} points", number=exact(points))
 
 
 def limits_phrase(guard: GuardResult) -> str:
@@ -147,6 +153,11 @@ def _method_notes(verdict: Findings) -> Iterator[str]:
             else N_("Each {unit} counts once: {a} in A and {b} in B, from {rows} rows")
         )
         yield _(wording, unit=unit.column, a=tally.size[0], b=tally.size[1], rows=sum(tally.rows))
+    if verdict.effect.caution > 1:
+        yield _(
+            "The arms differ in size and in spread, so the gain must be clearer: t past {t:.2f}",
+            t=verdict.effect.critical,
+        )
     if verdict.look > 1:
         yield _(
             "This is look {look} at a full sample, so the gain must be clearer: p below {p:.2g}",

@@ -10,6 +10,7 @@ from loopr_lab.verdict.stats import Z_95, Interval
 from loopr_lab.verdict.terms import Better
 
 Kind = Literal["z", "welch", "paired"]
+UNEQUAL = 1.25  # the larger arm over the smaller
 FEWEST_ALIKE = 6  # this many all pointing one way is rarer than 1 in 40
 
 
@@ -23,10 +24,11 @@ class Effect:
     statistic: float = 0.0
     freedom: float = math.inf
     bar: float = Z_95
+    caution: float = 1.0  # how much the bar is raised because the arms differ in size
 
     @property
     def critical(self) -> float:
-        return stats.t_bar(self.bar, self.freedom)
+        return self.caution * stats.t_bar(self.bar, self.freedom)
 
     @property
     def p(self) -> float:
@@ -75,4 +77,19 @@ def _t_test(kind: Kind, estimate: float | None, samples: list[Rate | Mean], bar:
     freedom = 1 / sum((part / variance) ** 2 / freedom for part, freedom in parts)
     half = stats.t_bar(Z_95, freedom) * error
     interval = Interval(estimate - half, estimate + half)
-    return Effect(kind, estimate, interval, estimate / error, freedom, bar)
+    return Effect(
+        kind, estimate, interval, estimate / error, freedom, bar, _caution(samples, error)
+    )
+
+
+def _caution(samples: list[Rate | Mean], error: float) -> float:
+    """Hold arms of unequal size to the pooled t-test too.
+
+    A small arm often lacks a skewed column's rare large values, so it looks both low and steady.
+    Welch's test alone then gives 12% of false wins on revenue split 10 to 90.
+    """
+    sizes = [sample.n for sample in samples]
+    if max(sizes) <= UNEQUAL * min(sizes):
+        return 1.0
+    pooled = sum((s.n - 1) * (s.variance or 0) for s in samples) / (sum(sizes) - 2)
+    return max(1.0, math.sqrt(pooled * sum(1 / n for n in sizes)) / error)

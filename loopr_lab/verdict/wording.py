@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from loopr_lab.language import N_, _, localized, one_line, speaking
 from loopr_lab.verdict.counts import Mean, Rate
 from loopr_lab.verdict.findings import Findings, GuardResult
-from loopr_lab.verdict.phrases import notes, places, tolerance_phrase
+from loopr_lab.verdict.phrases import exact, notes, places, tolerance_phrase
 from loopr_lab.verdict.significance import Effect
 
 STATUSES = {
@@ -57,7 +57,7 @@ def _lines(verdict: Findings) -> Iterator[str]:
         if guard.rule.is_ratio and guard.ratio is not None:
             tolerance += " (" + _("B is {ratio:.2f}x A", ratio=guard.ratio) + ")"
         elif not (guard.rule.is_ratio or guard.observed.is_numeric):
-            tolerance = f"{localized(guard.rule.tolerance, '.12g')} ({tolerance})"
+            tolerance = f"{exact(guard.rule.tolerance)} ({tolerance})"
         yield _(
             "Guardrail {arms}, {difference} tol {tolerance} → {status}",
             arms=_arms(guard),

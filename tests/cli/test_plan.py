@@ -72,3 +72,13 @@ def test_bad_usage_exits_2_and_writes_nothing(loopr, tmp_path, options, cause):
     done = loopr("plan", *options)
     assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
     assert cause in done.stderr
+
+
+def test_a_paired_plan_with_a_ratio(capsys):
+    options = (
+        "--metric solved --baseline 65% --target 70.6% --unit case --paired --spread 0,39 "
+        "--guard cost:1.5x:lower --base-rate cost:0.28 --spread cost:0.3"
+    )
+    assert main(["plan", *options.split()]) == 0
+    assert "Guardrail cost: may rise to 1.5x A" in capsys.readouterr().out
+    assert read_plan().rules == Rules("solved", 383, ["cost:1.5x:lower"], unit="case")

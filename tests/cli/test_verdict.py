@@ -102,7 +102,7 @@ def test_a_plan_gives_the_rules_and_flags_may_only_complete_it(run, tmp_path):
     ("words", "message"),
     [
         ("--min-n 9", "give --metric and --min-n, or a --plan"),
-        (f"{E0002} --amend why", "--amend needs a LOOP"),
+        (f"{E0002} --amend why", "need a LOOP"),
         (f"{E0002} --guard optuot:0", "did you mean 'optout'"),
         (f"{E0002} --split 0.3", "the split is off"),
         (f"absent {E0002}", "absent"),

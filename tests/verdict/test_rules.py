@@ -3,7 +3,7 @@ from datetime import date, datetime
 import pytest
 
 from loopr_lab.errors import InputError
-from loopr_lab.verdict import Guardrail, Metric, Rules
+from loopr_lab.verdict import RULES, Guardrail, Metric, Rules, Unit
 
 
 @pytest.mark.parametrize(
@@ -11,6 +11,9 @@ from loopr_lab.verdict import Guardrail, Metric, Rules
     [
         ("reclamou:0", Guardrail("reclamou", 0)),
         (" margem : 0,01 : HIGHER", Guardrail("margem", 0.01, "higher")),
+        ("reclamou:1%", Guardrail("reclamou", 0.01)),
+        ("cost:1,2x:lower", Guardrail("cost", 1.2, "lower", is_ratio=True)),
+        ("cost:1.125:lower", Guardrail("cost", 1.125, "lower")),
         ("q1: late?:1e-5:lower", Guardrail("q1: late?", 0.00001, "lower")),
     ],
 )
@@ -31,9 +34,15 @@ def test_rules_take_text_or_values():
         ({"min_n": 0}, "at least 1"),
         ({"min_n": 2.5}, "whole number"),
         ({"guards": ["x"]}, "COLUMN:TOLERANCE"),
-        ({"guards": ["x:1%"]}, "COLUMN:TOLERANCE"),
+        ({"guards": ["x:1 day"]}, "COLUMN:TOLERANCE"),
         ({"guards": ["x:-0.1"]}, "0 or more"),
-        ({"guards": ["x:nan"]}, "0 or more"),
+        ({"guards": ["x:nan"]}, "COLUMN:TOLERANCE"),
+        ({"guards": ["x:1,500:lower"]}, "a decimal or thousands"),
+        ({"guards": ["x:0.2x:lower"]}, "1 or more where lower is better"),
+        ({"guards": ["x:1.2x:higher"]}, "up to 1 where higher is"),
+        ({"guards": ["x:0x:higher"]}, "a ratio"),
+        ({"unit": "OK:sum"}, "named twice"),
+        ({"split": "1e-320"}, "between 0 and 1"),
         ({"guards": ["OK:0"]}, "named twice"),
         ({"start": "04/05/2026"}, "YYYY-MM-DD"),
         ({"start": "2026-05-04", "end": "2026-05-03"}, "after its end"),
@@ -50,3 +59,19 @@ def test_a_misspelled_direction_is_not_taken_for_the_other():
         Rules(Metric("ok", "Higher"), 9)
     with pytest.raises(InputError, match="not 'up'"):
         Rules("ok", 9, [Guardrail("margin", 0.1, "up")])
+
+
+def test_every_rule_reads_back_from_its_text():
+    rules = Rules("m:lower", "1.506", "c:1.2x", "2026-01-01", "2026-02-01", "30%", 0, 1, "user:sum")
+    assert (rules.min_n, rules.split, rules.unit) == (1506, 0.3, Unit("user", summed=True))
+    assert rules.typed().keys() == RULES.keys()
+    assert Rules(**rules.typed()) == rules
+
+
+def test_differences_are_of_meaning():
+    rules = Rules("ok", 9, ["x:0.01", "y:0"])
+    assert rules.differences(Rules("OK:higher", "9", ["y:0:lower", "x:1%"])) == {}
+    assert rules.differences(Rules("ok", 9, ["x:0.01"], unit="user")).keys() == {
+        "--guard",
+        "--unit",
+    }

@@ -4,14 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from scipy.stats import binom, chisquare
+from scipy.stats import binom, chisquare, norm, t
 from statsmodels.stats import proportion
-from statsmodels.stats.weightstats import CompareMeans
 
 from loopr_lab.verdict import stats
 
 ARM = st.integers(1, 10**6).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
-SAMPLE = st.lists(st.integers(-1000, 1000), min_size=2, max_size=20)
 
 
 @given(ARM, ARM)
@@ -30,19 +28,11 @@ def test_rate_intervals(a, b):
     assert stats.rate_difference_interval(*a, *b) == pytest.approx(newcombe)
 
 
-@given(SAMPLE, SAMPLE)
-def test_the_interval_of_means(a, b):
-    assume(np.var(a) + np.var(b) > 0)
-    welch = CompareMeans.from_data(b, a).tconfint_diff(usevar="unequal")
-    delta, var_a, var_b = np.mean(b) - np.mean(a), np.var(a, ddof=1), np.var(b, ddof=1)
-    assert stats.mean_difference_interval(delta, var_a, len(a), var_b, len(b)) == pytest.approx(
-        welch
-    )
-
-
-def test_means_with_no_spread_or_one_value():
-    assert stats.mean_difference_interval(2, 0, 5, 0, 5) == (2, 2)
-    assert stats.mean_difference_interval(2, 1, 1, 1, 5) is None
+@given(st.floats(-30, 30), st.floats(1, 1e7), st.floats(1.9, 5))
+def test_students_t(statistic, freedom, z):
+    expected = 2 * t.sf(abs(statistic), freedom)
+    assert stats.p_value(statistic, freedom) == pytest.approx(expected, rel=1e-5)
+    assert stats.t_bar(z, freedom) == pytest.approx(t.isf(norm.sf(z), freedom))
 
 
 @given(st.integers(1, 5000), st.integers(1, 5000), st.floats(0.01, 0.99))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from loopr_lab.language import N_, _, localized, ngettext
-from loopr_lab.verdict.phrases import tolerance_phrase
+from loopr_lab.verdict.phrases import exact, tolerance_phrase
 from loopr_lab.verdict.planning.design import Design
 from loopr_lab.verdict.planning.sizes import least_tolerance
 from loopr_lab.verdict.terms import Guardrail
@@ -47,7 +47,7 @@ def guard_line(guard: Guardrail, is_rate: bool) -> str:
     else:
         rises = N_("Guardrail {column}: may rise by {amount}")
         falls = N_("Guardrail {column}: may fall by {amount}")
-        amount = f"{localized(guard.tolerance, '.12g')} ({amount})" if is_rate else amount
+        amount = f"{exact(guard.tolerance)} ({amount})" if is_rate else amount
     return _(rises if guard.sign > 0 else falls, column=guard.column, amount=amount)
 
 

@@ -96,6 +96,11 @@ def test_a_tolerance_under_the_floor_is_pointed_out():
         ({"guards": ["margem:0.01"]}, "margem:0.01:higher"),
         ({"guards": ["reclamou:1"]}, "one percentage point is 0.01"),
         ({"base_rates": {"g:higher": 0.9}, "guards": ["g:0.1:lower"]}, "both higher and lower"),
+        ({"paired": True}, "needs a --unit"),
+        ({"spreads": {"resposta": -1}}, "a spread must be above 0"),
+        ({"spreads": {"typo": 1}}, "typo has a spread, and is not in the rules"),
+        ({"spreads": {"resposta": 1e90}}, "the limit is"),
+        ({"spreads": {"reclamou": 1}}, "say which way is better"),
         ({"start": "04/05/2026"}, "YYYY-MM-DD"),
     ],
 )

@@ -7,9 +7,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
+from statsmodels.stats.power import TTestIndPower, TTestPower
 
 from loopr_lab.errors import InputError
-from loopr_lab.verdict import Outcome, Plan, Rules, judge_counts, make_plan, stats
+from loopr_lab.verdict import (
+    Outcome,
+    Plan,
+    Rules,
+    judge_counts,
+    make_plan,
+    read_plan,
+    stats,
+    write_plan,
+)
 from loopr_lab.verdict.planning import chances as risk_chances
 from loopr_lab.verdict.planning.chances import early_breaches, peeking_wins, win_chance
 from loopr_lab.verdict.planning.risk import weekly_looks
@@ -87,7 +97,7 @@ def test_repeated_looks_agree_with_judging_every_history():
 
 
 @given(st.integers(1, 200), st.integers(1, 200), st.floats(0.001, 0.999), st.floats(0.001, 0.999))
-def test_bisection_finds_every_winning_pair(n_a, n_b, rate_a, rate_b):
+def test_the_chance_of_a_win_counts_every_winning_pair(n_a, n_b, rate_a, rate_b):
     a, b = np.arange(n_a + 1)[:, None], np.arange(n_b + 1)
     chances = binom.pmf(a, n_a, rate_a) * binom.pmf(b, n_b, rate_b)
     z = stats.z_score(a, n_a, b, n_b)
@@ -144,3 +154,48 @@ def test_risks_go_as_far_as_the_plan_has_numbers():
     assert risks.peeking_false_win is None
     with pytest.raises(InputError, match="baseline"):
         _ = Plan("", Rules("m", 300)).risks
+
+
+@pytest.mark.parametrize(("first", "rate"), [(1, 0.2), (9, 0.2), (30, 0.05)])
+def test_a_year_of_weekly_looks_gives_few_false_wins(first, rate):
+    looks = [(50 * week, 50 * week) for week in range(first, first + 52)]
+    z = stats.z_score(*risk_chances.simulate_equal_arms(rate, looks, 20_000))
+    bars = [stats.bar(look) for look in range(1, 53)]
+    assert (z > bars).any(axis=1).mean() < 0.035 < 0.08 < (z > bars[0]).any(axis=1).mean()
+    assert peeking_wins(rate, looks, sequential=True)[-1] < 0.035
+
+
+def test_a_year_of_separate_windows_does_too():
+    assert sum(stats.p_value(stats.bar(look)) / 2 for look in range(1, 53)) < 0.035
+
+
+@pytest.mark.parametrize("guard", ["g:1.5x", "g:0.8x:higher"])
+def test_a_ratios_false_alarms_agree_with_judging_every_outcome(guard):
+    plan = make_plan("", "m", 0.2, 0.7, None, {"g": 0.4}, [guard], min_n=12)
+    breached = sum(
+        chance
+        for g, chance in outcomes(0.4, 0.4, plan.arms)
+        if judge_counts({"m": g, "g": g}, plan.rules).guards[0].breached
+    )
+    assert plan.risks.guards[0].false_alarm == pytest.approx(breached)
+
+
+@pytest.mark.parametrize("paired", [False, True])
+def test_a_numeric_plan_agrees_with_statsmodels_and_with_simulation(paired, tmp_path):
+    plan = make_plan(
+        *("", "ms:lower", 900, 850, 20, {"cost": 0.28}, ["cost:1.1x:lower"]),
+        unit="case",
+        paired=paired,
+        spreads={"ms": 160, "COST": 0.2},
+    )
+    n, reference = plan.rules.min_n, TTestPower() if paired else TTestIndPower()
+    assert n == math.ceil(reference.solve_power(50 / 160, power=0.8, alpha=0.05))
+    assert plan.risks.power == pytest.approx(reference.power(50 / 160, n, 0.05), abs=0.003)
+    assert 0.05 < plan.risks.peeking_false_win < 0.15
+
+    noise = np.random.default_rng(0).normal(0, 0.2 / math.sqrt(n), (2, 20_000))
+    a, b = 0.28 + (0 if paired else noise[0]), 0.28 + noise[1]
+    cost = plan.risks.guards[0]
+    assert cost.false_alarm == pytest.approx((b > 1.1 * a).mean(), abs=0.01)
+    assert cost.early_stop > cost.false_alarm
+    assert read_plan(write_plan(plan, tmp_path)) == plan
