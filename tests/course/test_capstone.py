@@ -1,4 +1,5 @@
 import re
+from types import SimpleNamespace
 
 import pytest
 from bs4 import BeautifulSoup
@@ -26,9 +27,15 @@ PLAN = clinic_plan(0.28)
 
 
 @pytest.fixture(autouse=True)
-def no_other_agent(monkeypatch):
-    """The capstone runs its own fake agent, whatever the environment names."""
+def quick_drafts(monkeypatch, request):
+    """Only the story runs the headless loop, which ignores any agent that the environment names."""
+
+    def drafted(briefing):
+        return "\n".join(re.findall(r"\[\d\]", briefing)), SimpleNamespace(cycles=())
+
     monkeypatch.setenv("CODEX_BIN", "/no/such/agent")
+    if "story" not in request.node.name:
+        monkeypatch.setattr(season_module, "drafted", drafted)
 
 
 @pytest.fixture

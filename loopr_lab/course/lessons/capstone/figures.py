@@ -39,7 +39,11 @@ def plot_truth(season: Season) -> Chart:
         for label, entry, shift, colour, marker in measured:
             effects = [entry.verdict.effect, entry.verdict.guards[0].effect] if entry else []
             for axes, effect in zip(panels, effects, strict=False):
-                axes.hlines(row + shift, *(100 * end for end in effect.interval), color=colour)
+                if effect.interval is None or effect.estimate is None:
+                    continue
+                axes.hlines(
+                    row + shift, 100 * effect.interval.low, 100 * effect.interval.high, colour
+                )
                 axes.plot(100 * effect.estimate, row + shift, marker, color=colour, label=label)
         for axes, change in zip(panels, real, strict=True):
             axes.plot(change, row, "*", label=_("truth"), **star)  # type: ignore[arg-type]

@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -20,15 +20,17 @@ from loopr_lab.promotion import Decided, HeldBack, Judged, Promoted
 
 TARGETS = (0.32, 0.28, 0.26)
 
+Actions = dict[str, Callable[[], object]]  # by their text; each returns its news, or None
+
 
 class GameScreen(NamedTuple):
     html: str
-    choices: Mapping[str, Callable[[], object]]  # each returns the news of what it did, or None
+    choices: Actions
 
 
 def opening(start: Callable[[float], object]) -> GameScreen:
     offer = _("{weeks} weeks a test: enough to find a rise from 20% to {target}")
-    choices = {
+    choices: Actions = {
         offer.format(weeks=weeks_of(clinic_plan(t)), target=f"{t:.0%}"): partial(start, t)
         for t in TARGETS
     }
@@ -60,7 +62,7 @@ class Game:
     def screen(self, news: object = None) -> GameScreen:
         """Play on to the next question. `news` is what came of the last answer."""
         if "trusts_ledger" not in self.saved:
-            gates = {
+            gates: Actions = {
                 _("Only what the ledger bears out"): partial(self._save, trusts_ledger=True),
                 _("Whatever the proposer is confident of"): partial(
                     self._save, trusts_ledger=False
@@ -88,7 +90,7 @@ class Game:
 
     def _at_card(self, season: Season, number: int, news: object) -> GameScreen:
         card = season.test(number)
-        choices: dict[str, Callable[[], object]] = {
+        choices: Actions = {
             _("Approve"): partial(season.decide, number, "approved"),
             _("Reject"): partial(season.decide, number, "rejected"),
         }
@@ -100,7 +102,7 @@ class Game:
     def _after_holdback(self, season: Season, number: int, news: object) -> GameScreen:
         holdback = season.hold_back(number)
         assert isinstance(holdback, HeldBack)
-        choices = {
+        choices: Actions = {
             _("Keep it"): partial(self._save, kept=number),
             _("Roll it back"): partial(season.roll_back, number),
         }
@@ -110,9 +112,7 @@ class Game:
         write_atomically(self._file, json.dumps(self.saved | settled))
 
 
-def _ask(
-    week: int, question: str, choices: Mapping[str, Callable[[], object]], shown: str = ""
-) -> GameScreen:
+def _ask(week: int, question: str, choices: Actions, shown: str = "") -> GameScreen:
     when = _("Week {week} of {year}.", week=week, year=YEAR)
     return GameScreen(shown + callout("info", when, question), choices)
 

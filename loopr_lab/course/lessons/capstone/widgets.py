@@ -7,7 +7,7 @@ from ipywidgets import HTML
 
 from loopr_lab.course.kit.markup import block, callout, listing, prose
 from loopr_lab.course.kit.panel import Choices, Panel, run_me
-from loopr_lab.course.lessons.capstone.game import Game, GameScreen, opening
+from loopr_lab.course.lessons.capstone.game import Actions, Game, GameScreen, opening
 from loopr_lab.course.lessons.promote_and_roll_back import next_folder
 from loopr_lab.errors import LooprError
 from loopr_lab.language import _
@@ -43,5 +43,5 @@ class YourYear(Panel):
     def _start(self, target: float) -> None:
         self.game = Game.start(next_folder(self.folder), target, self.seed)
 
-    def _leaving(self) -> dict[str, Callable[[], object]]:
+    def _leaving(self) -> Actions:
         return {_("Start at a new clinic"): lambda: setattr(self, "game", None)}

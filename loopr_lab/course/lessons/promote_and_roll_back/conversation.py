@@ -16,13 +16,14 @@ from loopr_lab.course.lessons.promote_and_roll_back.story import (
 )
 from loopr_lab.language import Printable, _, localized
 from loopr_lab.promotion import Loop, Refusal
+from loopr_lab.verdict import Verdict
 
 
 @dataclass(frozen=True)
 class Reply:
     say: str
     sound: bool
-    results: tuple[Printable, ...]  # what the loop answered to each of its commands
+    results: tuple[Printable | Verdict, ...]  # what the loop answered to each of its commands
     comment: str
     then: "Scene"
 
@@ -72,7 +73,7 @@ def call_from_marta(folder: Path) -> Scene:
     return scene("halfway", loop_after_e0001(next_folder(folder)))
 
 
-def _perform(action: Mapping[str, Any], loop: Loop) -> Printable:
+def _perform(action: Mapping[str, Any], loop: Loop) -> Printable | Verdict:
     try:
         match action["do"]:
             case "verdict" | "card":

@@ -63,5 +63,5 @@ def look(rows: str, lower_minimum: bool = False) -> Verdict:
     """E0002's verdict on "half" of its rows, or on the "full" sample."""
     day, n, *columns = LOOKS[rows]
     counts = {name: ((a, n), (b, n)) for name, (a, b) in zip(E0002.columns, columns, strict=True)}
-    rules = replace(E0002, end=day, min_n=n if lower_minimum else E0002.min_n)  # type: ignore[arg-type]
+    rules = replace(E0002, end=day, min_n=n if lower_minimum else E0002.min_n)
     return judge_counts(counts, rules)
