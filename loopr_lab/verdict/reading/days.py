@@ -28,6 +28,7 @@ TIME = (
     r"(?i)[T\s]\d{1,2}[:h]\d\d(:\d\d([.,]\d+)?)?(\s*[ap]\.?m\.?)?"
     r"(\s*(Z|(?-i:[A-Z]{2,3}T|UTC)))?(\s*[+-]\d\d(:?\d\d)?)?"
 )
+ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 EXCEL_DAY_ZERO = date(1899, 12, 30)
 UNIX_DAY_ZERO = 25569  # as an Excel serial
 
@@ -150,6 +151,8 @@ def _order_of(date_format: str) -> str:
 
 
 def _day(cell: str, order: str) -> date | None:
+    if order != "ydm" and ISO.fullmatch(cell):  # the usual case, and far quicker
+        return _from_fields(dict(zip("ymd", cell.split("-"), strict=True)))
     parts = [p for p in re.findall(r"[0-9]+|[^\W\d]+", fold(cell)) if not FILLER.fullmatch(p)]
     match parts:
         case [serial] if re.fullmatch(r"[2-7][0-9]{4}", serial):

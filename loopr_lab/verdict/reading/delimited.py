@@ -43,8 +43,7 @@ def open_delimited(
     header = _find_header(name, top, wanted)
     # Polars misreads these two without raising: bare CR line ends, and a space before a quote.
     if large and not (re.search(r"\r[^\n]", top) or re.search(f'[{header.separator}] "[^"]', top)):
-        for frame in _scans(large, header):
-            yield Table(name, header.cells, frame, header.row + 1)
+        yield from _scans(name, large, header)
     keys = [*map(name_key, header.cells)]
     arm = next((keys.index(key) for key in map(name_key, wanted) if key in keys), 0)
     rows = _rows(name, list(islice(lines, header.lines, None)), header, arm)
@@ -68,7 +67,7 @@ def _find_header(name: str, text: str, wanted: Sequence[str]) -> Header:
     return max(sorted(candidates, key=lambda c: c.row), key=lambda c: header_score(c.cells, wanted))
 
 
-def _scans(data: Path | bytes, header: Header) -> Iterator[pl.LazyFrame]:
+def _scans(name: str, data: Path | bytes, header: Header) -> Iterator[Table]:
     from loopr_lab.verdict.reading.shape import is_regular  # a small file is spared NumPy's import
 
     width = len(header.cells)
@@ -89,7 +88,8 @@ def _scans(data: Path | bytes, header: Header) -> Iterator[pl.LazyFrame]:
             encoding=encoding,
             glob=False,
         )
-        yield frame.filter(no_spill).drop(str(width))
+        checked, top = frame.filter(no_spill).drop(str(width)), frame.drop(str(width))
+        yield Table(name, header.cells, checked, header.row + 1, top=top)
 
 
 def _rows(name: str, lines: list[str], header: Header, arm: int) -> Iterator[list[str | None]]:

@@ -7,7 +7,6 @@ import polars as pl
 from loopr_lab.verdict.reading.days import without_time
 from loopr_lab.verdict.reading.layout import Layout
 from loopr_lab.verdict.reading.number_cells import MARKS, readings
-from loopr_lab.verdict.reading.words import ZERO_OR_ONE
 
 MOST_SPELLINGS = 20  # in the sample of a column that is grouped by its cells
 
@@ -19,7 +18,7 @@ def keyed_rows(layout: Layout, **more: pl.Expr) -> pl.LazyFrame:
         "row", *layout.values.values(), arm_cell=layout.arm, day_cell=day, **more
     )
     for column in varied(layout):
-        rows = with_numbers(rows, column, layout.table.sample.schema[column])
+        rows = with_numbers(rows, column)
     return rows
 
 
@@ -72,20 +71,18 @@ def varied(layout: Layout) -> list[str]:
     return [name for name in layout.values.values() if sample[name].n_unique() > MOST_SPELLINGS]
 
 
-def with_numbers(rows: pl.LazyFrame, column: str, dtype: pl.DataType) -> pl.LazyFrame:
+def with_numbers(rows: pl.LazyFrame, column: str) -> pl.LazyFrame:
     """Add how each number is written and what it is worth. Only words, 0 and 1 stay as cells."""
     cell, point, comma = pl.col(column), pl.col(f"{column} point"), pl.col(f"{column} comma")
-    is_word = point.is_null() & comma.is_null()
-    if dtype.is_numeric():
-        is_word |= (point == 0) | (point == 1)
-    else:
-        is_word |= cell.cast(pl.String).str.contains(rf"^\s*{ZERO_OR_ONE}\s*$")
+    number, is_ambiguous = pl.coalesce(point, comma), (point != comma).fill_null(False)
+    is_bare = pl.col(f"{column} unit").is_null() & ~is_ambiguous
+    is_word = number.is_null() | is_bare & ((number == 0) | (number == 1))
     numbers = readings(cell).name.prefix_fields(f"{column} ").struct.unnest()
     return rows.with_columns(numbers).with_columns(
         pl.when(is_word).then(cell),
         point.is_not_null().alias(f"{column} fits point"),
         comma.is_not_null().alias(f"{column} fits comma"),
-        (point != comma).fill_null(False).alias(f"{column} ambiguous"),
+        is_ambiguous.alias(f"{column} ambiguous"),
     )
 
 

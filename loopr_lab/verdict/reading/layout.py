@@ -46,6 +46,8 @@ class Layout:
         day = guessed = None
         if columns.date or rules.start or rules.end:
             advice = _("Name the column of dates with --date-col")
+            if columns.date == "":
+                raise InputError(_("a first or last day needs dates. {advice}", advice=advice))
             day = table.find(columns.date or DEFAULT_DATE, advice)
         elif columns.date is None:
             day = table.find(DEFAULT_DATE) if table.has(DEFAULT_DATE) else None

@@ -26,9 +26,14 @@ def _read(cells: pl.Series) -> pl.DataFrame:
 
     text, plain = pl.col("cell"), pl.col("plain")
     frame = cells.cast(pl.String).to_frame("cell")
+    has_group = text.str.contains(r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$")
+    simple = frame.with_columns(point=pl.when(~has_group).then(_finite(text)))
+    if simple["point"].null_count() == cells.null_count():  # as a program writes them
+        is_whole = ~text.str.contains(".", literal=True)
+        return simple.select("point", comma=pl.when(is_whole).then("point"), unit=no_unit)
+
     frame = frame.with_columns(plain=_finite(text.str.replace(",", ".", literal=True)))
     # Patterns are slow, so they see only the distinct cells that a plain cast does not settle.
-    has_group = text.str.slice(-4, 1).is_in([",", "."])
     doubtful = frame.filter(plain.is_null() | has_group).select(text.drop_nulls().unique())
     dressed = doubtful.with_columns(
         **{mark: _dressed(text, *MARKS[mark]) for mark in MARKS}, unit=text.str.extract(UNIT, 0)

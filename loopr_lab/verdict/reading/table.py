@@ -28,10 +28,11 @@ class Table:
     frame: pl.LazyFrame
     first_row: int = 0  # what the user's own tool calls the first row of `frame`
     decimal: DecimalMark | None = None  # if the format itself settles it
+    top: pl.LazyFrame | None = None  # a quicker way to the first rows than `frame`
 
     @cached_property
     def sample(self) -> pl.DataFrame:
-        return self.frame.head(SAMPLE_ROWS).collect()
+        return (self.frame if self.top is None else self.top).head(SAMPLE_ROWS).collect()
 
     def has(self, name: str) -> bool:
         return name_key(name) in map(name_key, self.header)
@@ -99,7 +100,7 @@ def _as_text(cell: Any) -> str | None:
 
 def name_key(name: str) -> str:
     """What is left of a name without its case, accents, spaces and joining marks."""
-    return re.sub(r"[\s_\-\ufeff]", "", fold(name))
+    return re.sub(r"[\s_\-\ufeff]", "", name.lower() if name.isascii() else fold(name))
 
 
 def header_score(row: Sequence[str], wanted: Sequence[str]) -> tuple[int, int]:

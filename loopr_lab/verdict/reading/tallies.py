@@ -27,7 +27,7 @@ class Window:
     values: Sequence[Values]  # in the order of the rules' columns
     counted: pl.DataFrame
     left_out: pl.DataFrame
-    unit_rows: pl.LazyFrame | None  # the rows that count, if the rules name a unit
+    rows: pl.DataFrame | None  # every row, if the rules name a unit
 
     @property
     def days(self) -> list[date]:
@@ -44,10 +44,8 @@ class Window:
             first = last = None
 
         parts, values, units, cases = groups, self.values, None, None
-        if self.unit_rows is not None:
-            assert self.rules.unit
-            rows = self.unit_rows.filter(so_far)
-            parts = one_row_each(self.layout, rows, groups, values, self.rules.unit.summed)
+        if self.rows is not None and self.rules.unit:
+            parts = one_row_each(self.layout, self.rows, groups, values, self.rules.unit.summed)
             parts, cases = paired(self.layout, parts, len(values))
             units = _sizes(parts)
             values = [self._unit_values(parts, position) for position in range(len(values))]

@@ -7,17 +7,19 @@ import polars as pl
 
 from loopr_lab.errors import InputError
 from loopr_lab.language import _
+from loopr_lab.verdict.reading.groups import among
 from loopr_lab.verdict.reading.layout import Layout
 from loopr_lab.verdict.reading.table import listing
 from loopr_lab.verdict.reading.values import Values
 from loopr_lab.verdict.reading.words import BLANK
 from loopr_lab.verdict.stats import Z_95, z_score
 
+IS_BLANK = f"(?i)^({'|'.join(map(pl.escape_regex, BLANK))})$"
 FEW_BLANKS = 0.1  # of an arm's rows
 
 
 def one_row_each(
-    layout: Layout, rows: pl.LazyFrame, groups: pl.DataFrame, values: Sequence[Values], summed: bool
+    layout: Layout, rows: pl.DataFrame, groups: pl.DataFrame, values: Sequence[Values], summed: bool
 ) -> pl.DataFrame:
     """Each unit in each arm, with its first `date`, and its values named "0", "1"..."""
     assert layout.unit
@@ -31,13 +33,17 @@ def one_row_each(
         if may_hide and not _blanks_are_incidental(groups, column):
             is_known = (cells.null_count() == 0) | (value == 1) & summed
         merged.append(pl.when(is_known).then(value))
+    # Grouping by a hash of 64 bits takes half the time that the text does.
+    key = pl.col("unit").hash() + pl.col("is_b").cast(pl.UInt64)
     units = (
-        rows.select("unit", "is_b", "date", "row", **worth)
-        .group_by("unit", "is_b")
-        .agg(pl.min("date", "row"), *merged)
-        .collect()
+        among(rows.lazy(), groups)
+        .select("is_b", "date", "row", key=key, **worth)
+        .group_by("key")
+        .agg(pl.max("is_b"), pl.min("date", "row"), *merged)
+        .collect(engine="streaming")
     )
-    nameless = units.filter(pl.col("unit").fill_null("").str.to_lowercase().is_in(BLANK))
+    units = units.with_columns(unit=rows["unit"].gather(units["row"]))
+    nameless = units.filter(pl.col("unit").fill_null("").str.contains(IS_BLANK))
     if len(nameless):
         problem = _("is blank, so the row belongs to no unit. Fill it in, or remove the row")
         raise layout.table.cell_error(layout.unit, min(nameless["row"]), problem)

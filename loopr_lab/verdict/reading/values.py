@@ -33,7 +33,7 @@ def read_values(
         if all(map(is_word, counted[column].unique())):
             return Values(_answers(table, column, counted), no_spread, True)
         frame = groups.lazy().with_columns(cell=column)
-        groups = with_numbers(frame, column, pl.String()).collect()
+        groups = with_numbers(frame, column).collect()
 
     counted = groups.filter("counted")
     is_number = pl.col(f"{column} fits point") | pl.col(f"{column} fits comma")

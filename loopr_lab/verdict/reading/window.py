@@ -12,7 +12,7 @@ from loopr_lab.verdict.columns import DEFAULT_VARIANT, Columns
 from loopr_lab.verdict.counts import NO_ARM, NO_DATE, OUTSIDE
 from loopr_lab.verdict.reading.arms import MOST_ARMS, arm_key, choose_arms
 from loopr_lab.verdict.reading.days import DayError, guess_days, is_day, read_days
-from loopr_lab.verdict.reading.groups import among, count_groups, keyed_rows
+from loopr_lab.verdict.reading.groups import count_groups, keyed_rows
 from loopr_lab.verdict.reading.layout import Layout
 from loopr_lab.verdict.reading.repeats import hashes, require_no_repeats
 from loopr_lab.verdict.reading.sources import with_table
@@ -31,11 +31,11 @@ def read_window(source: Any, rules: Rules, columns: Columns) -> Window:
 def _window(table: Table, rules: Rules, columns: Columns) -> Window:
     layout = Layout.find(table, rules, columns)
     watched = hashes(layout)
+    rows, kept = keyed_rows(layout, **watched), None
     if layout.unit:
         unit = table.text(layout.unit).str.strip_chars()
-        rows = keyed_rows(layout, unit=unit, **watched).collect(engine="streaming").lazy()
-    else:
-        rows = keyed_rows(layout, **watched)
+        kept = keyed_rows(layout, unit=unit, **watched).collect(engine="streaming")
+        rows = kept.lazy()
     groups, hashed = count_groups(layout, rows, list(watched))
     groups = _with_dates(layout, _with_arms(layout, _without_headers(layout, groups)), columns)
 
@@ -58,8 +58,7 @@ def _window(table: Table, rules: Rules, columns: Columns) -> Window:
     # Other days are no news, unless they are all that there is.
     left_out = groups.filter(~pl.col("counted"), within.fill_null(True) | in_window.is_empty())
     left_out = left_out.with_columns(label=reason.otherwise("label"))
-    unit_rows = among(rows, counted) if layout.unit else None
-    return Window(layout, rules, values, counted, left_out, unit_rows)
+    return Window(layout, rules, values, counted, left_out, kept)
 
 
 def _without_headers(layout: Layout, groups: pl.DataFrame) -> pl.DataFrame:
