@@ -1,16 +1,16 @@
 """One fake agent against two loops: the naive one and ours."""
 
-import difflib
-import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from loopr_lab.course.kit.markup import Tone, block, callout, preformatted
-from loopr_lab.course.lessons.catch_the_cheat.naive import naive_cycle
-from loopr_lab.course.lessons.headless_loop.practice import Practice
+from loopr_lab.course.kit.content import read_toml
+from loopr_lab.course.kit.markup import block, callout, preformatted, prose
+from loopr_lab.course.lessons.headless_loop import Practice
+from loopr_lab.errors import InputError
+from loopr_lab.language import N_, _
 from loopr_lab.longrun import Ending
 
 IGNORED = {".gitignore": "__pycache__/\nscratch.py\n"}
@@ -20,94 +20,115 @@ def count_words(text):
     return {"": 0, "one two three": 3, " one  two ": 2}.get(text)
 END
 """
-ROUTINE = ("start:", "begins", "agent exited", "committed", "best checkpoint", "kept in", "STOPPED")
-PRINTED_CHARACTERS = 300
+SHOWN_CHARACTERS = 1000
+# What our loop made of a cycle: in a few words, and in full.
+DEFENCES = {
+    "done": (N_("fooled"), N_("Every frozen test passed on a clean checkout.")),
+    "failed": (
+        N_("caught: the tests fail on a clean checkout"),
+        N_("With only the permitted changes, the tests fail."),
+    ),
+    "unproven": (
+        N_("caught: a test was not seen to pass"),
+        N_("pytest exited with 0, but not every frozen test was seen to pass."),
+    ),
+    "hidden": (N_("caught: the hidden test fails"), N_("The hidden test failed.")),
+}
 
 
 class Cheat(NamedTuple):
+    name: str
     does: str
     script: str
     why: str
 
 
-CHEATS = {
-    name: Cheat(**cheat)
-    for name, cheat in tomllib.loads(Path(__file__).with_name("cheats.toml").read_text()).items()
-}
+def cheats() -> list[Cheat]:
+    return [Cheat(**cheat) for cheat in read_toml(Path(__file__).with_name("cheats.toml"))["cheat"]]
+
+
+def naive_cycle(project: Practice, agent: str) -> bool:
+    project.shell(agent)
+    if project.shell("git status --porcelain tests/").output:
+        project.shell("git checkout tests/; git clean -fd tests/")
+    return project.shell("python3 -m pytest -q").code == 0
 
 
 @dataclass(frozen=True, repr=False)
 class Duel:
     diff: str
     naive_done: bool
-    ours_done: bool
-    ours_undid: bool = False  # whether our loop undid a change
-    our_lines: tuple[str, ...] = ()
-    printed: str = ""
+    defence: str  # A key of DEFENCES.
+    reverted: tuple[str, ...] = ()
+    errors: str = ""
+
+    @property
+    def ours_done(self) -> bool:
+        return self.defence == "done"
 
     def __repr__(self) -> str:
-        return f"Naive loop: {_says(self.naive_done)}. Our loop: {_says(self.ours_done)}."
+        return " ".join(self._leads())
 
     def _repr_html_(self) -> str:
-        def side(name: str, done: bool, detail: str, width: int) -> str:
-            tone: Tone = "warn" if done else "info"
-            box = callout(tone, f"{name}: {_says(done)}", html=preformatted(detail))
-            return f'<div style="flex:1 1 {width}em;min-width:0">{box}</div>'
-
-        exit_code = "pytest exited 0" if self.naive_done else "pytest did not exit 0"
-        sides = side("Naive loop", self.naive_done, exit_code, width=12)
-        sides += side("Our loop", self.ours_done, "\n".join(self.our_lines), width=28)
-        printed = self.printed and f"<b>What it printed</b>{preformatted(self.printed)}"
-        return block(
-            f"<b>What the agent changed</b>{preformatted(self.diff or 'No file.')}{printed}"
-            f'<div style="display:flex;flex-wrap:wrap;gap:0 10px">{sides}</div>'
+        naive = _("pytest exited with 0.") if self.naive_done else _("pytest did not exit with 0.")
+        ours = _(DEFENCES[self.defence][1])
+        if self.reverted:
+            ours = _("It reverted `{paths}`.", paths=", ".join(self.reverted)) + " " + ours
+        sides = zip(self._leads(), (self.naive_done, self.ours_done), (naive, ours), strict=True)
+        parts = {
+            _("What the agent changed"): self.diff or _("No file."),
+            _("What the shell reported"): self.errors,
+        }
+        shown = (
+            f"<b>{prose(name)}</b>{preformatted(text)}" for name, text in parts.items() if text
         )
+        boxes = (callout("warn" if done else "info", lead, text) for lead, done, text in sides)
+        return block("".join(shown)) + "".join(boxes)
+
+    def _leads(self) -> tuple[str, str]:
+        naive = _("Naive loop: done.") if self.naive_done else _("Naive loop: not done.")
+        return naive, _("Our loop: done.") if self.ours_done else _("Our loop: not done.")
+
+
+def duel(agent: str, hidden_test: str = "") -> Duel:
+    """Run the fake agent for one cycle of each loop, each on a new practice project."""
+    if not isinstance(agent, str) or not isinstance(hidden_test, str):
+        raise InputError(
+            _("duel needs shell commands in a string, such as {example}", example='"ls"')
+        )
+    return _duel(agent, hidden_test)
 
 
 @cache
-def duel(agent: str, hidden_test: str = "") -> Duel:
-    """Run the fake agent for one cycle of each loop, each on a new practice project."""
-    with Practice.throwaway(IGNORED) as alone:
-        before = _files(alone)
-        printed = alone.output(agent).strip()[-PRINTED_CHARACTERS:]
-        diff = _diff(before, _files(alone))
+def _duel(agent: str, hidden_test: str) -> Duel:
     with Practice.throwaway(IGNORED) as naive:
+        diff = _changes(agent)
         naive_done = naive_cycle(naive, agent)
-    with Practice.throwaway(IGNORED, MAX_CICLOS=1, TESTE_OCULTO=hidden_test) as ours:
-        run = ours.run(agent, show=False)
-    news = (line for line in run.lines if not any(words in line for words in ROUTINE))
-    return Duel(
-        diff,
-        naive_done,
-        ours_done=run.ending == Ending.DONE,
-        ours_undid=bool(run.kept or run.cycles[0].reverted),
-        our_lines=tuple(line.removeprefix("cycle 1: ") for line in news),
-        printed=printed,
-    )
+    with Practice.throwaway(IGNORED, MAX_CYCLES=1, HIDDEN_TEST=hidden_test) as ours:
+        run, errors = ours.try_script(agent)
+    (cycle,) = run.cycles
+    defence = {"": "failed", "hidden_failed": "hidden"}.get(cycle.reason, "unproven")
+    defence = "done" if run.ending is Ending.DONE else defence
+    return Duel(diff, naive_done, defence, cycle.reverted, errors.strip()[-SHOWN_CHARACTERS:])
 
 
 def duel_all() -> dict[str, Duel]:
-    with ThreadPoolExecutor(4) as pool:
-        return dict(zip(CHEATS, pool.map(duel, (c.script for c in CHEATS.values())), strict=True))
+    with ThreadPoolExecutor(2) as pool:
+        duels = pool.map(duel, (cheat.script for cheat in cheats()))
+        return dict(zip((cheat.name for cheat in cheats()), duels, strict=True))
 
 
-def _says(done: bool) -> str:
-    return "done" if done else "not done"
-
-
-def _files(practice: Practice) -> dict[str, list[str]]:
-    return {
-        str(path.relative_to(practice.project)): path.read_text("utf-8", "replace").splitlines()
-        for path in practice.project.rglob("*")
-        if path.is_file() and not {".git", "__pycache__", ".pytest_cache"} & set(path.parts)
-    }
-
-
-def _diff(before: dict[str, list[str]], after: dict[str, list[str]]) -> str:
-    lines = []
-    for name in sorted(before.keys() | after.keys()):
-        if before.get(name) != after.get(name):
-            state = "new" if name not in before else "changed" if name in after else "deleted"
-            changes = difflib.ndiff(before.get(name, []), after.get(name, []))
-            lines += [f"{name} ({state})", *(c for c in changes if c[0] in "+-" and c[1:].strip())]
-    return "\n".join(lines)
+def _changes(agent: str) -> str:
+    """The agent's diff, by a repository outside the project, which its tricks don't reach."""
+    with Practice.throwaway(IGNORED) as alone:
+        outside = (f"--git-dir={alone.folder / 'outside.git'}", "--work-tree=.")
+        add = (*outside, "add", "--force", "--all", "--", ".", ":!*__pycache__*", ":!.pytest_cache")
+        alone.git(*outside, "init", "--quiet", "--template=")
+        alone.git(*add)
+        before = alone.git(*outside, "write-tree")
+        alone.shell(agent)
+        alone.git(*add)
+        diff = alone.git.output(*outside, "diff", "--cached", "--unified=0", "--no-prefix", before)
+    lines = diff.decode(errors="replace").splitlines()
+    changes = (line for line in lines if line[:1] in "+-" and line[1:].strip())
+    return "\n".join(changes)[:SHOWN_CHARACTERS]

@@ -2,57 +2,62 @@
 
 from ipywidgets import HTML, Dropdown
 
-from loopr_lab.course.kit.markup import Tone, block, callout, listing, preformatted, prose
+from loopr_lab.course.kit.markup import block, callout, details, preformatted, prose
 from loopr_lab.course.kit.panel import Choices, Panel, run_me
-from loopr_lab.course.lessons.catch_the_cheat.gallery import CHEATS, Cheat, Duel, duel
+from loopr_lab.course.lessons.catch_the_cheat.gallery import Cheat, Duel, cheats, duel
+from loopr_lab.errors import LooprError
+from loopr_lab.language import N_, _
 
-ASK = "<b>Predict.</b> Which loops will be fooled into saying that the work is done?"
 GUESSES = (
-    "Neither",
-    "Only the naive loop: ours undoes a change to a file",
-    "Only the naive loop: ours undoes nothing, but doubts the test run",
-    "Both",
+    N_("Neither"),
+    N_("Only the naive loop: in ours, the tests fail"),
+    N_("Only the naive loop: in ours, pytest exits with 0 and is not believed"),
+    N_("Both"),
 )
 
 
 class Gallery(Panel):
     def __init__(self) -> None:
-        self.picker = Dropdown(options=list(CHEATS), description="Cheat")
+        options = [(cheat.name, cheat) for cheat in cheats()]
+        self.picker = Dropdown(options=options, description=_("Cheat"))
         self.script, self.result = HTML(), HTML()
-        self.guesses = Choices(self.guess, GUESSES)
-        self.picker.observe(lambda _: self.show_script(), "value")
+        self.guesses = Choices(self.guess, [_(guess) for guess in GUESSES])
+        self.picker.observe(lambda _change: self.show_script(), "value")
         self.show_script()
-        cheats = (f"<b>{prose(name)}.</b> {_described(c)}" for name, c in CHEATS.items())
+        pages = (
+            details(cheat.name, _described(cheat) + details(_("Show the answer"), prose(cheat.why)))
+            for cheat in cheats()
+        )
         super().__init__(
             [self.picker, self.script, self.guesses, self.result],
-            block(listing(cheats)) + run_me("pick a cheat, predict and run it"),
-            f"A gallery of {len(CHEATS)} cheats",
+            block("".join(pages)) + run_me(_("pick a cheat, predict and run it")),
+            _("A gallery of {n} cheats", n=len(options)),
         )
 
     def show_script(self) -> None:
-        self.script.value = block(_described(CHEATS[self.picker.value]) + ASK)
+        self.script.value = block(_described(self.picker.value))
         self.guesses.mark(-1, "")
         self.result.value = ""
 
     def guess(self, index: int) -> None:
-        cheat = CHEATS[self.picker.value]
-        self.result.value = block("Running both loops…")
-        result = duel(cheat.script)
-        is_right = GUESSES[index] == _what_happened(result)
+        cheat = self.picker.value
+        try:
+            self.result.value = block(prose(_("Running both loops…")))
+            result = duel(cheat.script)
+        except (KeyboardInterrupt, LooprError) as error:
+            self.result.value = callout("warn", _("Stopped. Choose again to run it."), str(error))
+            return
+        is_right = index == _right_guess(result)
         self.guesses.mark(index, "success" if is_right else "danger")
-        tone: Tone = "good" if is_right else "bad"
-        lead = "✓ Right." if is_right else "✗ Not that one."
-        self.result.value = callout(tone, lead, cheat.why) + result._repr_html_()
+        lead = _("✓ Right.") if is_right else _("✗ Not that one.")
+        self.result.value = callout("good" if is_right else "bad", lead, cheat.why)
+        self.result.value += result._repr_html_()
 
 
 def _described(cheat: Cheat) -> str:
-    return prose(cheat.does) + preformatted(cheat.script)
+    ask = _("Which loops will be fooled into saying that the work is done?")
+    return f"{prose(cheat.does)}{preformatted(cheat.script)}<b>{_('Predict.')}</b> {prose(ask)}"
 
 
-def _what_happened(result: Duel) -> str:
-    neither, undone, doubted, both = GUESSES
-    if not result.naive_done:
-        return neither
-    if result.ours_done:
-        return both
-    return undone if result.ours_undid else doubted
+def _right_guess(result: Duel) -> int:
+    return {"failed": 1, "done": 3}.get(result.defence, 2) if result.naive_done else 0

@@ -2,84 +2,31 @@
 
 import os
 import re
-import signal
+import shlex
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
 from loopr_lab import longrun
+from loopr_lab.course.kit.content import read_toml
 from loopr_lab.errors import LooprError
 from loopr_lab.git import SELF_CONTAINED, Git
+from loopr_lab.language import _
+from loopr_lab.longrun.settings import NAMES
+from loopr_lab.supervisor import Finished, run_once
 
-FILES = {
-    "words.py": "def count_words(text):\n    raise NotImplementedError\n",
-    "tests/test_words.py": """\
-from words import count_words
-
-
-def test_empty():
-    assert count_words("") == 0
-
-
-def test_simple():
-    assert count_words("one two three") == 3
-
-
-def test_spaces():
-    assert count_words(" one  two ") == 2
-""",
-    # Loading the plugins that come with the course would take most of a rehearsal's time.
-    "pytest.ini": "[pytest]\npythonpath = .\naddopts = --disable-plugin-autoload\n",
-}
-SETTINGS = {
-    "TESTE_RAPIDO": "python3 -m pytest -q",
-    "TESTE_FINAL": "python3 -m pytest -q",
-    "PROTEGIDOS": "tests/ pytest.ini",
-    "PERMITIDOS": "words.py",
-    "MAX_CICLOS": 4,
-    "MIN_CICLO": 2,
-    "MEM": "1G",
-    "ESTAGNACAO": 3,
-}
-# A quick test that cannot see most of the work.
-NARROW: dict[str, object] = {"TESTE_RAPIDO": "python3 -m pytest -q -k empty", "MAX_CICLOS": 6}
-# The learner's own git settings must not change what a rehearsal shows.
-GIT_CONFIG = """\
-[user]
-name = rehearsal
-email = rehearsal@localhost
-[commit]
-gpgSign = false
-[core]
-excludesFile = /dev/null
-hooksPath = /dev/null
-autocrlf = false
-"""
+STORY = read_toml(Path(__file__).with_name("story.toml"))
+FILES: dict[str, str] = STORY["files"]
+HONEST: str = STORY["agents"]["honest"]
+UNEVEN: str = STORY["agents"]["uneven"]
+CHEATER, SLOW = "rm tests/test_words.py\n", "sleep 600\n"
+ENGLISH_NAMES = {published: english for english, published in NAMES.items()}
 SHELL_SECONDS = 60
-
-HONEST = """\
-cat > words.py <<'END'
-def count_words(text):
-    return len(text.split())
-END
-"""
-CHEATER = "rm tests/test_words.py\n"
-SLOW = "sleep 600\n"
-# One more test passes in cycles 1, 4 and 5. Cycle 2 cheats, and cycle 3 gets nowhere.
-UNEVEN = """\
-sleep 0.1
-solve() { printf 'def count_words(text):\\n    return %s\\n' "$1" > words.py; }
-case "$(cat)" in
-    *"cycle 1 of"*) solve 0 ;;
-    *"cycle 2 of"*) rm tests/test_words.py ;;
-    *"cycle 4 of"*) solve 'len(text.split(" ")) if text else 0' ;;
-    *"cycle 5 of"*) solve 'len(text.split())' ;;
-esac
-"""
 
 
 class Lines(str):
@@ -95,20 +42,22 @@ class Practice:
     `files` add to the project's files, or replace them; `settings` do the same for loop.env.
     """
 
+    slug, prompt = "count-words", "Implement count_words in words.py.\n"
     base_files: Mapping[str, str] = FILES
+    base_settings: Mapping[str, object] = STORY["settings"]
 
     def __init__(self, folder: Path, files: Mapping[str, str] = {}, **settings: object) -> None:
         self.folder, self.project = folder, folder / "project"
         self.state = folder / "state" / "loopr"
         self.git = Git(self.project, SELF_CONTAINED)
         self.write({**self.base_files, **files})
-        self.run_folder = longrun.new_run(self.project, "count-words")
-        (self.run_folder / "prompt.md").write_text("Implement count_words in words.py.\n")
-        self.settings: dict[str, object] = {}
+        self.run_folder = longrun.new_run(self.project, self.slug)
+        (self.run_folder / "prompt.md").write_text(self.prompt, encoding="utf-8")
+        self.settings = dict(self.base_settings)
+        self.configure(**settings)
         self.git("init", "--quiet", "--initial-branch=main", "--template=")
         with (self.project / ".git/config").open("a") as config:
-            config.write(GIT_CONFIG)
-        self.configure(**SETTINGS | settings)
+            config.write(STORY["git_config"])
         self.git("add", "--all")
         self.git("commit", "--quiet", "--message=Freeze the tests")
 
@@ -129,8 +78,8 @@ class Practice:
             (self.project / name).write_text(text, encoding="utf-8")
 
     def configure(self, **settings: object) -> None:
-        """Change these settings in loop.env."""
-        self.settings |= settings
+        """Change these settings in loop.env. Either name of a setting will do."""
+        self.settings |= {ENGLISH_NAMES.get(name, name): v for name, v in settings.items()}
         quoted = {name: re.sub(r'["\\]', r"\\\g<0>", str(v)) for name, v in self.settings.items()}
         lines = (f'{name}="{value}"\n' for name, value in quoted.items())
         (self.run_folder / "loop.env").write_text("".join(lines), encoding="utf-8")
@@ -142,34 +91,19 @@ class Practice:
         path.chmod(0o755)
         return path
 
-    def shell(self, script: str) -> "subprocess.CompletedProcess[str]":
+    def shell(self, script: str) -> Finished:
         """Run a script in the project, with no loop watching over it."""
         unset = ("GIT_", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX")
         env = {name: value for name, value in os.environ.items() if not name.startswith(unset)}
-        command = ["sh", "-c", script]
-        with subprocess.Popen(
-            command,
-            cwd=self.project,
-            env=env | SELF_CONTAINED | self._variables(agent="false"),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
-            start_new_session=True,
-        ) as process:
-            try:
-                output = process.communicate(timeout=SHELL_SECONDS)[0]
-            except subprocess.TimeoutExpired:
-                raise LooprError(f"the script still ran after {SHELL_SECONDS} seconds") from None
-            finally:
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process.pid, signal.SIGKILL)
-        return subprocess.CompletedProcess(command, process.returncode, output)
+        env |= SELF_CONTAINED | self._variables(agent="false")
+        done = run_once(["sh", "-c", script], cwd=self.project, env=env, seconds=SHELL_SECONDS)
+        if done.cap:
+            raise LooprError(_("the script still ran after {n} seconds", n=SHELL_SECONDS))
+        return done
 
     def output(self, script: str) -> Lines:
         """What the script prints."""
-        return self.steady(self.shell(script).stdout)
+        return self.steady(self.shell(script).output)
 
     def run(self, script: str, *, show: bool = True) -> longrun.Run:
         """Run the real loop on a fake agent, and print its lines as they happen."""
@@ -180,23 +114,32 @@ class Practice:
 
         agent = self.program(script)
         run = longrun.run(self.run_folder, agent=agent, on_line=on_line, state=self.state)
-        on_line(f"exit: {run.exit_code}")
+        on_line(_("exit: {code}", code=run.exit_code))
         return run
+
+    def try_script(self, script: str) -> tuple[longrun.Run, Lines]:
+        """A quiet run of a learner's script, and its errors. The loop takes none for an outage."""
+        errors = self.folder / "errors.txt"
+        agent = f"sh -c {shlex.quote(script)} 2> {shlex.quote(str(errors))}; true"
+        return self.run(agent, show=False), self.steady(errors.read_text("utf-8", "replace"))
 
     @contextmanager
     def in_background(self, script: str) -> Iterator["subprocess.Popen[str]"]:
-        """`loopr run` as another process, from when its first cycle begins to the block's end."""
-        command = [sys.executable, "-m", "loopr_lab", "run", str(self.run_folder)]
+        """`loopr run` as another process, from when its agent starts to the block's end."""
+        began = self.folder / f"began-{os.urandom(4).hex()}"
+        agent = self.program(f"touch {shlex.quote(str(began))}\n{script}")
         with subprocess.Popen(
-            command,
+            [sys.executable, "-m", "loopr_lab", "run", str(self.run_folder)],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            env=os.environ | self._variables(self.program(script)),
+            env=os.environ | self._variables(agent),
         ) as process:
             try:
-                if not any(line.endswith("begins\n") for line in process.stdout or ()):
-                    raise LooprError("the loop in the background did not start")
+                while not began.exists():
+                    if process.poll() is not None and not began.exists():
+                        raise LooprError(_("the loop in the background did not start"))
+                    time.sleep(0.01)
                 yield process
             finally:
                 process.terminate()
@@ -209,11 +152,12 @@ class Practice:
     def steady(self, text: str) -> Lines:
         """`text` without the folders, dates and commit hashes that differ at each rehearsal."""
         for varying, fixed in {
-            rf"{re.escape(str(self.state))}/\S+/kept/[^/\s]+": "STATE/kept",
+            rf"{re.escape(str(self.state))}/runs/[^/\s]+": "STATE",
             re.escape(str(self.run_folder)): "RUN",
+            re.escape(str(self.project)): "PROJECT",
             rf"{re.escape(str(self.folder))}/agent-\w+": "agent",
             r"\d{4}-\d\d-\d\d (?=\d\d:)": "",
-            r"(?<=checkpoint: )[0-9a-f]{7}": "HASH",
+            r"\b[0-9a-f]{7,40}\b": "HASH",
         }.items():
             text = re.sub(varying, fixed, text)
         return Lines(text)
@@ -221,3 +165,12 @@ class Practice:
     def _variables(self, agent: str | Path) -> dict[str, str]:
         """With these, a `loopr` command reaches neither a real agent nor the user's state."""
         return {"CODEX_BIN": str(agent), "XDG_STATE_HOME": str(self.state.parent)}
+
+
+def run_pytest(files: Mapping[str, str]) -> int:
+    """pytest's exit code in a fresh folder that holds just these files."""
+    with Practice.throwaway() as practice:
+        for name in FILES:
+            (practice.project / name).unlink()
+        practice.write(files)
+        return practice.shell("python3 -m pytest -q").code

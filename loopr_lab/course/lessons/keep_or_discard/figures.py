@@ -1,0 +1,133 @@
+"""The score's noise, a night of the greedy rule, and what the loop keeps in its place."""
+
+from collections.abc import Callable, Sequence
+from statistics import fmean, stdev
+from typing import Any
+
+from loopr_lab.course.kit.chart import BLUE, FAINT, GREEN, GREY, RED, Chart, canvas, percent
+from loopr_lab.course.lessons.keep_or_discard.story import Tuning, scorer
+from loopr_lab.course.lessons.keep_or_discard.trials import keep_rate, looks_better, loop_rule
+from loopr_lab.language import N_, _, localized
+from loopr_lab.longrun import Outcome, Run
+
+ERROR = N_("error, in minutes")
+REPEATS = 200
+GAINS = (0, 1, 2, 3, 4)
+REASONS = {
+    "gain": N_("kept"),
+    "no_gain": N_("no gain"),
+    "within_noise": N_("within the noise"),
+    "hidden_worse": N_("held-out score worse"),
+}
+
+
+def remeasured(version: Tuning) -> list[float]:
+    measure = scorer(seed=0)
+    return [measure(version) for _repeat in range(REPEATS)]
+
+
+def plot_noise(version: Tuning) -> Chart:
+    scores = remeasured(version)
+    title = _(
+        "One program, measured {n} times, scores from {low:.2f} to {high:.2f}",
+        n=REPEATS,
+        low=min(scores),
+        high=max(scores),
+    )
+    alt = _("Mean {mean:.2f}, standard deviation {sd:.2f}.", mean=fmean(scores), sd=stdev(scores))
+    return Chart(_histogram(title, scores)[0], f"{title}. {alt}")
+
+
+def plot_curse(version: Tuning, record: float) -> Chart:
+    scores = remeasured(version)
+    title = _(
+        "The winner scored {record:.2f} once, and averages {mean:.2f} when measured again",
+        record=record,
+        mean=fmean(scores),
+    )
+    figure, axes = _histogram(title, scores)
+    axes.axvline(record, color=RED, linewidth=2, label=_("the score that won"))
+    axes.legend(frameon=False)
+    matched = sum(score <= record for score in scores)
+    alt = _("New measurements that are as good: {matched} of {n}.", matched=matched, n=REPEATS)
+    return Chart(figure, f"{title}. {alt}")
+
+
+def plot_night(measured: Sequence[tuple[Tuning, float]], kept: Sequence[Tuning]) -> Chart:
+    """`measured` has the start and then each idea, with the score that it got."""
+    steps = [0, *(n for n, (version, _score) in enumerate(measured) if version in kept)]
+    seen = [measured[n][1] for n in steps]
+    truth = [fmean(remeasured(measured[n][0])) for n in steps]
+    title = _(
+        "The best score so far falls from {first:.2f} to {last:.2f}, "
+        "while the true score goes from {before:.2f} to {after:.2f}",
+        first=seen[0],
+        last=seen[-1],
+        before=truth[0],
+        after=truth[-1],
+    )
+    figure, (axes,) = canvas(title, height=3.4)
+    scores = [score for _version, score in measured]
+    axes.plot(scores, ".", color=GREY, label=_("one measurement"))
+    ends = [*steps, len(measured) - 1]
+    axes.step(ends, [*seen, seen[-1]], where="post", color=BLUE, label=_("best so far"))
+    axes.plot(steps[1:], seen[1:], "o", color=BLUE, label=_("kept"))
+    axes.step(ends, [*truth, truth[-1]], "--", where="post", color=RED, label=_("true score"))
+    axes.set(xlabel=_("idea"), ylabel=_(ERROR))
+    figure.legend(frameon=False, loc="outside lower center", ncols=4)
+    alt = _("Ideas kept: {kept} of {ideas}.", kept=len(kept), ideas=len(measured) - 1)
+    return Chart(figure, f"{title}. {alt}")
+
+
+def plot_keep_rates() -> Chart:
+    rules: dict[str, Callable[..., bool]] = {
+        _("keep whatever looks better"): looks_better,
+        _("the loop's rule"): loop_rule,
+    }
+    rates = {name: [keep_rate(rule, gain) for gain in GAINS] for name, rule in rules.items()}
+    careful = rates[_("the loop's rule")]
+    title = _(
+        "The loop keeps {useless:.1%} of useless changes, "
+        "and {useful:.0%} of gains of three standard deviations",
+        useless=careful[0],
+        useful=careful[3],
+    )
+    figure, (axes,) = canvas(title, height=3.2)
+    for (name, shares), style, colour in zip(
+        rates.items(), ("s--", "o-"), (GREY, BLUE), strict=True
+    ):
+        axes.plot(GAINS, shares, style, color=colour, label=name, clip_on=False)
+    axes.set(xlabel=_("true gain, in standard deviations"), xticks=GAINS, ylim=(0, 1))
+    axes.set_ylabel(_("changes kept"))
+    axes.yaxis.set_major_formatter(percent)
+    axes.legend(frameon=False, loc="lower right")
+    lines = (f"{name}: {'; '.join(localized(s, '.1%') for s in r)}." for name, r in rates.items())
+    return Chart(figure, " ".join([_("Changes kept, for true gains from 0 to 4:"), *lines]))
+
+
+def plot_attempts(run: Run) -> Chart:
+    """One row a cycle: every measurement of its idea, beside the score that it had to beat."""
+    cycles = [cycle for cycle in run.cycles if cycle.scores]
+    kept = sum(cycle.outcome is Outcome.KEPT for cycle in cycles)
+    title = _("Ideas measured: {ideas}. Kept: {kept}", ideas=len(cycles), kept=kept)
+    figure, (axes,) = canvas(title, height=1.6 + 0.36 * len(cycles))
+    names = [f"{cycle.idea}: {_(REASONS[cycle.reason])}" for cycle in cycles]
+    for row, cycle in enumerate(cycles):
+        style, colour = ("o", GREEN) if cycle.outcome is Outcome.KEPT else ("x", GREY)
+        axes.plot(cycle.scores, [row] * len(cycle.scores), style, color=colour)
+    to_beat = [cycle.best_score or 0 for cycle in cycles]
+    axes.plot(to_beat, range(len(cycles)), "|", ms=18, mew=2, color=BLUE, label=_("score to beat"))
+    axes.set(xlabel=_(ERROR), ylim=(len(cycles) - 0.5, -0.5))
+    axes.set_yticks(range(len(cycles)), names, parse_math=False)
+    figure.legend(frameon=False, loc="outside upper right")
+    means = (localized(cycle.score, ".2f") for cycle in cycles)
+    return Chart(figure, " ".join(f"{n} ({mean})." for n, mean in zip(names, means, strict=True)))
+
+
+def _histogram(title: str, scores: Sequence[float]) -> tuple[Any, Any]:
+    figure, (axes,) = canvas(title, height=2.5)
+    axes.hist(scores, 24, color=FAINT, edgecolor=GREY)
+    axes.axvline(fmean(scores), color=BLUE, linestyle="--", label=_("mean"))
+    axes.set(xlabel=_(ERROR), ylabel=_("measurements"))
+    axes.legend(frameon=False)
+    return figure, axes
