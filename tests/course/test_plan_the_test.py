@@ -149,6 +149,14 @@ def test_a_tolerance_may_be_a_ratio_or_guard_a_rate_that_should_stay_high(tmp_pa
     assert grade(commit_your_plan, tmp_path)[0] == "right"
 
 
+def test_a_plan_on_numbers_is_judged_by_its_spreads(tmp_path):
+    spreads = {"revenue": 40, "seconds": 3}
+    plan = make_plan("Faster", "revenue", 20, 25, 500, {"seconds:lower": 8}, spreads=spreads)
+    write_plan(plan, tmp_path)
+    commit(tmp_path, "Plan")
+    assert grade(commit_your_plan, tmp_path)[0] == "right"
+
+
 def test_commit_leaves_the_rest_of_a_folder_alone(tmp_path):
     git = Git(tmp_path)
     git("init")

@@ -77,15 +77,16 @@ def commit_your_plan(answer: object) -> str:
     plan = read_plan(folder)
     if plan.baseline is None or plan.target is None:
         raise Mistake(_("The plan needs a baseline and a target, to justify its minimum N."))
-    n, needed = plan.rules.min_n, minimum_n(plan.baseline, plan.target, plan.rules.split)
+    n, split = plan.rules.min_n, plan.rules.split
+    needed = minimum_n(plan.baseline, plan.target, split, spread=plan.spread, paired=plan.paired)
     require(n >= needed, _("That target needs a minimum N of {needed:,}.", needed=needed))
     for guard in plan.rules.guards:
         require(
             guard.column in plan.base_rates,
             _("Give the base rate of `{column}`, so that its floor is known.", column=guard.column),
         )
-        rate = plan.base_rates[guard.column]
-        allowed, floor = abs(guard.limit(rate)), least_tolerance(rate, n)
+        rate, spread = plan.base_rates[guard.column], plan.spreads.get(guard.column)
+        allowed, floor = abs(guard.limit(rate)), least_tolerance(rate, n, spread)
         sizes = _(
             "`{column}` may get worse by {allowed:.3g}, and its floor is {floor:.3g}.",
             column=guard.column,
@@ -93,7 +94,8 @@ def commit_your_plan(answer: object) -> str:
             floor=floor,
         )
         require(allowed >= floor, f"{sizes} " + _("Luck alone will often fail it."))
-        catches_harm = allowed <= max(FAR_ABOVE * floor, min(rate, 1 - rate))
+        doubling = abs(rate) if spread else min(rate, 1 - rate)
+        catches_harm = allowed <= max(FAR_ABOVE * floor, doubling)
         require(catches_harm, f"{sizes} " + _("That would let even gross harm through."))
     try:
         check_plan(folder)

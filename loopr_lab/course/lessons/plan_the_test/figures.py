@@ -90,7 +90,9 @@ def plot_later_looks(promoted: Mapping[str, Sequence[float]]) -> Chart:
     """For each named boundary, the share of tests that have promoted B by each look."""
     ends = {name: localized(shares[-1], ".1%") for name, shares in promoted.items()}
     title = _(
-        "By the last look, B is promoted in {shares} of tests", shares=" / ".join(ends.values())
+        "Depending on the boundary, B is promoted in {least:.1%} to {most:.1%} of tests",
+        least=min(shares[-1] for shares in promoted.values()),
+        most=max(shares[-1] for shares in promoted.values()),
     )
     figure, (axes,) = canvas(title, height=2.7)
     styles = cycle([(RED, ":"), (GREY, "--"), (BLUE, "-")])
@@ -105,8 +107,9 @@ def plot_later_looks(promoted: Mapping[str, Sequence[float]]) -> Chart:
 def plot_fates(plans: Mapping[str, Plan]) -> Chart:
     """What becomes of a B that meets the target and harms nobody, under each named plan."""
     risks = [plan.risks for plan in plans.values()]
-    wins = " / ".join(localized(risk.promoted, ".0%") for risk in risks)
-    figure, (axes,) = canvas(_("A better, harmless B wins {wins} of tests", wins=wins), height=2.1)
+    best = max(risk.promoted for risk in risks)
+    title = _("A better, harmless B wins at most {best:.0%} of tests", best=best)
+    figure, (axes,) = canvas(title, height=2.1)
     fates = {
         _("it wins"): ([r.promoted for r in risks], GREEN, ""),
         _("a false alarm stops it"): ([r.power - r.promoted for r in risks], RED, "////"),

@@ -119,13 +119,14 @@ def plot_weekly(weeks: Sequence[Verdict]) -> Chart:
         axes.xaxis.set_major_locator(MaxNLocator(12, integer=True))
         axes.legend(frameon=False, fontsize=9, ncols=2)
     path = "; ".join(localized(week.z, ".1f") for week in weeks[-WEEKS_IN_WORDS:])
-    alt = _("Week by week, {letter} ends with {path}.", letter=_letter(last.effect), path=path)
+    alt = _("Latest weekly values of {letter}: {path}.", letter=_letter(last.effect), path=path)
     return Chart(figure, f"{title}. {alt}")
 
 
 def draw_guardrail(axes: Axes, guard: GuardResult) -> None:
     is_numeric, limit = guard.observed.is_numeric, guard.limit
-    name = f"{guard.rule.column}\n({tolerance_phrase(guard.rule, is_numeric)})"
+    tolerance = _("tolerance {amount}", amount=tolerance_phrase(guard.rule, is_numeric))
+    name = f"{guard.rule.column}\n{tolerance}"
     draw_change(axes, name, guard.effect, is_numeric, limit, guard.passed)
     left, right = axes.get_xlim()
     harm = (limit, right) if guard.sign > 0 else (left, limit)
