@@ -54,7 +54,7 @@ def _compare_with_the_package(function: object, draw: random.Random, errors: lis
         wanted = [getattr(each, "proposal", each) for each in bucket]
         differs = _(
             "With a budget of {budget}, the gate approved `{approved}`. So `{name}` should hold "
-            "`{wanted}`, and yours holds `{yours}`.",
+            "`{wanted}`, and yours holds `{yours}`. Each `proposal.target` has its own budget.",
             budget=budget,
             approved=[each.op for each in proposals if answers[each].approved],
             name=name,
