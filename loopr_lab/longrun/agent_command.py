@@ -51,7 +51,8 @@ def command_line(
     if agent == "codex":
         return [program, *CODEX, *options, "-"]
     retries = f"{CLAUDE_RETRIES}={env.get(CLAUDE_RETRIES, 5)}"
-    return ["env", retries, program, *CLAUDE, *options, "--allowedTools", *bash_rules(tests)]
+    allowed = ["--allowedTools", *rules] if (rules := bash_rules(tests)) else []
+    return ["env", retries, program, *CLAUDE, *options, *allowed]
 
 
 def bash_rules(commands: Iterable[str]) -> list[str]:

@@ -95,7 +95,7 @@ def ending_text(found: Diagnosis) -> str:
         day, clock = found.changed.date(), f"{found.changed:%T}"
         return _("nothing has changed since {day} {clock}", day=day, clock=clock)
     if found.health == Health.WORKING and not (run and run.ending):
-        return _("running; last heard: {line}", line=line) if line else _("not started")
+        return _("running; last heard: {line}", line=line) if run or line else _("not started")
     if found.health == Health.VANISHED and not run:
         return _("no loop is alive after “{line}”", line=line)
     if not run:
