@@ -114,9 +114,10 @@ def _start_unless_done(folder: Path) -> int:
         now, reason = f"{datetime.now():%F %T}", one_line(str(error))
         line = _("the scheduled run could not start or go on: {reason}", reason=reason)
         print(now, Health.STOPPED, f"{folder}: {line}", file=sys.stderr)
-        with suppress(LooprError, OSError), (folder / LOG).open("a", encoding="utf-8") as log:
-            print(now, f"{Health.STOPPED}: {line}", file=log)
-            if events.last_run(folder) == before:
+        with suppress(LooprError, OSError):
+            if events.last_run(folder) == before:  # The loop did not get far enough to say so.
+                with (folder / LOG).open("a", encoding="utf-8") as log:
+                    print(now, f"{Health.STOPPED}: {line}", file=log)
                 events.record(folder, "ended", ending="error", exit_code=CANNOT_START, words=reason)
         return CANNOT_START
 

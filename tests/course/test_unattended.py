@@ -1,7 +1,11 @@
+import re
+import subprocess
+from pathlib import Path
+
+import nbformat
 import pytest
 
-from loopr_lab.course.lessons.unattended.figures import plot_caps
-from loopr_lab.course.lessons.unattended.widgets import watchdog_view
+from loopr_lab.course.lessons.unattended import plot_caps, watchdog_view
 from loopr_lab.longrun import Cycle, Ending, Outcome, Run
 
 
@@ -18,21 +22,27 @@ def test_the_figure_draws_each_measure_and_marks_the_cap_that_fired():
     assert [axes.lines[0].get_xdata()[0] for axes in (time, memory)] == [6, 200]
 
 
+@pytest.mark.parametrize("notes", ["…", "Status: done"])
 @pytest.mark.parametrize(
     ("settings", "reading"),
     [
-        ({}, "Working"),
+        ({}, "working"),
+        ({"quiet": 30}, "working"),
         ({"quiet": 35}, "OCIOSA"),
-        ({"quiet": 35, "state": "Status: done"}, "OCIOSA"),
-        ({"loop": "not running"}, "PARADO SEM AVISO"),
-        ({"loop": "not running", "log": "STOPPED"}, "PARADO"),
-        ({"loop": "not running", "log": "DONE", "quiet": 60}, "Finished"),
-        ({"loop": "not running", "log": "(no log)", "quiet": 60}, "OCIOSA"),
-        ({"loop": "not running", "log": "(no log)", "state": "Status: done"}, "Finished"),
+        ({"alive": False}, "PARADO SEM AVISO"),
+        ({"alive": False, "exit_code": 2}, "PARADO"),
+        ({"alive": False, "exit_code": 0, "quiet": 60}, "finished"),
     ],
 )
-def test_the_controls_reach_every_state(tmp_path, settings, reading):
-    view = watchdog_view(tmp_path)
-    for name, value in settings.items():
+def test_the_controls_reach_every_state_whatever_the_agent_wrote(settings, reading, notes):
+    view = watchdog_view()
+    for name, value in (settings | {"notes": notes}).items():
         view.controls[name].value = value
-    assert f"<b>{reading}.</b>" in view.summary.value
+    assert f"<code>{reading}</code>" in view.summary.value
+
+
+def test_the_terminal_block_works_as_typed(tmp_path):
+    notebook = nbformat.read(Path(__file__).parents[2] / "notebooks/07_unattended.ipynb", 4)
+    (block,) = re.findall(r"```sh\n(.*?)```", "".join(c.source for c in notebook.cells), re.S)
+    done = subprocess.run(["sh", "-ec", block], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "loopr-watch.timer" in done.stdout) == (0, True)

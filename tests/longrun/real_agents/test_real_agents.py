@@ -28,7 +28,7 @@ LIMIT = {
 }
 # As the manual gives them.
 PROPOSERS = {
-    "codex": 'codex exec --skip-git-repo-check --sandbox read-only -C "$(mktemp -d)" -',
+    "codex": "codex exec --skip-git-repo-check --sandbox read-only --disable shell_tool -",
     "claude": 'claude -p --tools ""',
 }
 

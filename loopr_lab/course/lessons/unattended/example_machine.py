@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from unittest.mock import patch
 
-VARIABLES = {"PATH": "/usr/bin", "XDG_STATE_HOME": "/srv/state", "CODEX_BIN": ""}
+PYTHON = "/srv/venv/bin/python"
+VARIABLES = {"PATH": "/usr/bin", "XDG_STATE_HOME": "/srv/state"}
 
 
 @contextmanager
 def example_machine() -> Iterator[None]:
-    with patch.dict(os.environ, VARIABLES), patch.object(sys, "executable", "/srv/venv/bin/python"):
+    with patch.dict(os.environ, VARIABLES, clear=True), patch.object(sys, "executable", PYTHON):
         yield
 
 

@@ -3,7 +3,9 @@
 from typing import Any
 
 from loopr_lab.course.kit.chart import BLUE, INK, RED, Chart, canvas
+from loopr_lab.language import _, localized
 from loopr_lab.longrun import Outcome, Run
+from loopr_lab.longrun.summary import OUTCOMES
 
 WITHIN: dict[str, Any] = {"color": BLUE}
 FIRED: dict[str, Any] = {"facecolor": "none", "edgecolor": RED, "hatch": "////"}
@@ -11,21 +13,22 @@ FIRED: dict[str, Any] = {"facecolor": "none", "edgecolor": RED, "hatch": "////"}
 
 def plot_caps(honest: Run, stuck: Run, greedy: Run, *, minutes: float, megabytes: float) -> Chart:
     """Each runaway's first cycle against its cap, beside the honest agent's."""
-    cycles = {"honest": honest.cycles[0], "stuck": stuck.cycles[0], "greedy": greedy.cycles[0]}
+    names = _("honest"), _("stuck"), _("greedy")
+    cycles = dict(zip(names, (run.cycles[0] for run in (honest, stuck, greedy)), strict=True))
     capped = [n for n, c in cycles.items() if c.outcome in (Outcome.TIME_CAP, Outcome.MEMORY_CAP)]
-    title = f"A cap ended {len(capped)} of these 3 agents"
+    title = _("A cap ended {n} of these 3 agents", n=len(capped))
     figure, (time, memory) = canvas(title, panels=2, height=2.0)
     for axes, runaway, cap, column, label in (
-        (time, "stuck", 60 * minutes, "agent_seconds", "seconds"),
-        (memory, "greedy", megabytes, "peak_memory_mb", "peak memory, MB"),
+        (time, names[1], 60 * minutes, "agent_seconds", _("seconds (dashed: the cap)")),
+        (memory, names[2], megabytes, "peak_memory_mb", _("peak memory, MB (dashed: the cap)")),
     ):
-        for name in ("honest", runaway):
+        for name in (names[0], runaway):
             value, fired = getattr(cycles[name], column) or 0, name in capped
             bar = axes.barh(name, value, 0.55, **(FIRED if fired else WITHIN))
-            axes.bar_label(bar, [f"{value:,.1f}{' ✗' * fired}"], padding=3, fontsize=9)
+            axes.bar_label(bar, [localized(value, ",.1f") + " ✗" * fired], padding=4, fontsize=9)
         axes.axvline(cap, color=INK, linestyle="--", linewidth=1)
-        axes.set_xlabel(f"{label} (dashed: the cap)")
+        axes.set_xlabel(label)
         axes.margins(x=0.3)
         axes.invert_yaxis()
-    ended = "; ".join(f"{name}: {cycle.outcome}" for name, cycle in cycles.items())
-    return Chart(figure, f"Time and memory against the caps. {ended}.")
+    ended = "; ".join(f"{name}: {_(OUTCOMES[cycle.outcome])}" for name, cycle in cycles.items())
+    return Chart(figure, _("Time and memory against the caps. {ended}.", ended=ended))
