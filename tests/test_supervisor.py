@@ -71,6 +71,12 @@ def test_exit_codes_are_a_shells(command, code):
     assert run_once(command).code == code
 
 
+def test_a_command_that_cannot_start_says_why(tmp_path):
+    assert "./gone" in run_once(["./gone"], errors_apart=True).errors
+    with pytest.raises(FileNotFoundError):
+        run_once("true", log=tmp_path / "gone/log")
+
+
 def test_a_leftover_process_dies_with_its_command(tmp_path):
     assert run_once(DAEMON.format("")).code == 0
     assert not is_alive(tmp_path)

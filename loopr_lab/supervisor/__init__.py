@@ -70,19 +70,20 @@ class Supervisor:
             "env": {name: text for name, text in variables.items() if name not in GIT_LOCATIONS},
             "stdin": stdin,
             "caps": {"time": seconds, "memory": memory, "output": max_output},
-            "log": log.absolute() if log else os.devnull,
-            "errors_apart": errors_apart,
+            "logs": [log.absolute() if log else os.devnull, *[os.devnull] * errors_apart],
         }
+        if log:
+            log.write_bytes(b"")  # If it cannot be written, the error belongs here.
         try:
-            return Finished(**self._ask(order))
+            return Finished(*self._ask(order))
         except BaseException:
             self.close()
             raise
 
     def close(self) -> None:
-        if process := self._worker:
+        process, self._worker = self._worker, None
+        if process:
             process.communicate()
-            self._worker = None
             if process.returncode:
                 end_survivors(self.name)
 

@@ -102,12 +102,9 @@ def memory_in_use(cap: float) -> int:
 class Job:
     """One command, and every process that comes of it."""
 
-    def __init__(self, order: dict[str, Any]) -> None:
+    def __init__(self, order: dict[str, Any], captures: list[Capture]) -> None:
         self.code: int | None = None
-        self.peak, self.started = 0, time.monotonic()
-        self.captures = [Capture(order["log"])]
-        if order["errors_apart"]:
-            self.captures.append(Capture(os.devnull))
+        self.captures, self.peak, self.started = captures, 0, time.monotonic()
         with tempfile.TemporaryFile() as stdin:
             stdin.write(order["stdin"].encode(errors="replace"))
             stdin.seek(0)
@@ -116,8 +113,8 @@ class Job:
                 cwd=order["cwd"],
                 env=order["env"],
                 stdin=stdin,
-                stdout=self.captures[0].sink,
-                stderr=self.captures[-1].sink,
+                stdout=captures[0].sink,
+                stderr=captures[-1].sink,
                 start_new_session=True,
             )
 
@@ -169,19 +166,20 @@ class Job:
             self.reap()
 
 
-def execute(order: dict[str, Any], wakeup: int) -> dict[str, Any]:
+def execute(order: dict[str, Any], wakeup: int) -> tuple[Any, ...]:
+    """The fields of `Finished`."""
+    captures = [Capture(log) for log in order["logs"]]
     try:
-        job = Job(order)
+        job = Job(order, captures)
     except (OSError, ValueError) as error:
+        os.write(captures[-1].sink, str(error)[:500].encode(errors="replace"))
         code = 127 if isinstance(error, FileNotFoundError) else 126
-        stream = "errors" if order["errors_apart"] else "output"
-        return {"code": code, "seconds": 0, "peak": 0, "cap": "", "output": "", stream: str(error)}
+        return code, 0, 0, "", *map(Capture.close, captures)
     cap = job.wait(order["caps"], wakeup)
     seconds = time.monotonic() - job.started
     job.end(GRACE_SECONDS if cap == "time" else 0)
     code = 128 + signal.SIGKILL if job.code is None else job.code
-    texts = dict(zip(("output", "errors"), map(Capture.close, job.captures), strict=False))
-    return {"code": code, "seconds": seconds, "peak": job.peak, "cap": cap, **texts}
+    return code, seconds, job.peak, cap, *map(Capture.close, captures)
 
 
 def main() -> None:
