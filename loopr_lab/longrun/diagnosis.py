@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
@@ -53,7 +52,7 @@ class Diagnosis:
     health: Health
     run: LastRun | None
     last_line: str  # Of loop.log.
-    changed: datetime | None = None  # The last sign of life of an idle run.
+    quiet_minutes: int = 0  # Of an idle run.
 
     @property
     def in_trouble(self) -> bool:
@@ -72,7 +71,7 @@ def diagnose(folder: Path, idle_minutes: float) -> Diagnosis:
         if moment >= since:
             return Diagnosis(folder, Health.WORKING, run, last_line)
         changed = max(changed, moment)
-    return Diagnosis(folder, Health.IDLE, run, last_line, datetime.fromtimestamp(changed))
+    return Diagnosis(folder, Health.IDLE, run, last_line, int(time.time() - changed) // 60)
 
 
 def _recorded_ending(run: LastRun) -> Health:

@@ -91,9 +91,8 @@ def summarize(run_folder: str | Path) -> RunSummary:
 
 def ending_text(found: Diagnosis) -> str:
     run, line = found.run, found.last_line
-    if found.changed:
-        day, clock = found.changed.date(), f"{found.changed:%T}"
-        return _("nothing has changed since {day} {clock}", day=day, clock=clock)
+    if found.health == Health.IDLE:
+        return _("nothing has changed for {minutes:,} min", minutes=found.quiet_minutes)
     if found.health == Health.WORKING and not (run and run.ending):
         return _("running; last heard: {line}", line=line) if run or line else _("not started")
     if found.health == Health.VANISHED and not run:

@@ -211,7 +211,7 @@ def test_the_command_reports_all_three_and_a_dry_run_writes_nothing(
     assert dry.stdout.splitlines() == [
         f"PARADO (stopped) {a}: {STOPPED.strip()}",
         f"PARADO SEM AVISO (died silently) {b}: no loop is alive after “{STARTED.strip()}”",
-        f"OCIOSA (idle) {c}: nothing has changed since {diagnose(c, 30).changed:%F %T}",
+        f"OCIOSA (idle) {c}: nothing has changed for 60 min",
         "runs: 4, active: 3, in trouble: 3, new alerts: 3",
     ]
     real = loopr("watch", "--root", tmp_path, "--idle-min", 90)
