@@ -35,7 +35,7 @@ ENGINES = {
         "verdict/judging.py",
     ],
     "verdict": ["verdict/*", "numbers.py", "cli/verdict.py", "cli/plan.py"],
-    "promotion": ["promotion/*", "cli/promotion.py"],
+    "promotion": ["promotion/*", "cli/promotion.py", "cli/status.py"],
     "agents": [
         "supervisor*",
         "longrun/agent*",

@@ -43,7 +43,7 @@ COMMANDS = (
     Command(
         "rollback", "reverter", "promotion", N_("Return to the version that was current before")
     ),
-    Command("status", None, "promotion", N_("Show where a loop folder stands")),
+    Command("status", None, "status", N_("Show where a loop folder stands")),
     Command("new-run", "novo-longrun", "longrun", N_("Make a run folder for a headless loop"), 4),
     Command("run", "longrun", "longrun", N_("Run an agent until the frozen tests pass"), 4),
     Command("learn", None, "learn", N_("Learn from a run that has ended, into its memory")),

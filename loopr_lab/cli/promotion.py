@@ -2,13 +2,10 @@
 
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 
 from loopr_lab.cli.call import Call
 from loopr_lab.language import _
 from loopr_lab.promotion import Entry, Loop
-from loopr_lab.promotion.published import published_lines
-from loopr_lab.promotion.refusal import NotCleared
 
 
 def loop_command(command: Callable[[Call], object]) -> Callable[[Call], int]:
@@ -17,13 +14,9 @@ def loop_command(command: Callable[[Call], object]) -> Callable[[Call], int]:
     @wraps(command)
     def run(call: Call) -> int:
         call.add_argument("loop", metavar="LOOP", help=_("the loop folder"))
-        try:
-            result = command(call)
-        except NotCleared as refusal:
-            result = refusal
-        lines = result.headline() if isinstance(result, Entry) else result
-        print((call.published and published_lines(result)) or lines)
-        return int(isinstance(result, NotCleared))
+        result = command(call)
+        print(result.headline() if isinstance(result, Entry) else result)
+        return 0
 
     return run
 
@@ -51,7 +44,8 @@ def card(call: Call) -> object:
     call.add_argument("--hypothesis", "--hipotese", metavar="TEXT", help=what)
     call.add_argument("--tokens", metavar="N", type=int, help=_("what the cycle cost"))
     args = call.parse()
-    return Loop(args.loop).card(args.hypothesis, args.tokens)
+    made = Loop(args.loop).card(args.hypothesis, args.tokens)
+    return made.published() if call.published else made
 
 
 @loop_command
@@ -74,15 +68,3 @@ def rollback(call: Call) -> object:
     call.add_argument("--reason", "--motivo", metavar="TEXT", required=True, help=why)
     args = call.parse()
     return Loop(args.loop).rollback(args.reason)
-
-
-def status(call: Call) -> int:
-    call.add_argument("folder", metavar="FOLDER", help=_("a loop folder or a run folder"))
-    folder = call.parse().folder
-    if Path(folder, "loop.env").is_file():
-        from loopr_lab.longrun.summary import summarize  # a loop folder needs none of longrun
-
-        print(summarize(Path(folder)))
-    else:
-        print(Loop(folder).status())
-    return 0

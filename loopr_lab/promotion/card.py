@@ -7,7 +7,7 @@ from typing import Self
 from loopr_lab.errors import InputError
 from loopr_lab.language import Printable, _, ngettext, one_line
 from loopr_lab.promotion.experiment import Experiment, Loss, count_candidates, losses_of
-from loopr_lab.verdict import Verdict, card_html, phrases
+from loopr_lab.verdict import Rate, Verdict, card_html, phrases
 from loopr_lab.verdict.card_html import Row
 
 
@@ -67,6 +67,25 @@ class Card(Printable):
         )
         return "\n".join(map(one_line, lines))
 
+    def published(self) -> str:
+        """The published lines. They suit a plain test of two rates; any other card says more."""
+        verdict, a, b = self.verdict, self.verdict.metric.a, self.verdict.metric.b
+        is_plain = not (self.amendments or phrases.notes(verdict))
+        if not (is_plain and isinstance(a, Rate) and isinstance(b, Rate) and a.n and b.n):
+            return str(self)
+        words = {"passed": "ok", "breached": "FALHA"}
+        guards = (f"{g.rule.column} {words.get(g.status, 'SEM DADOS')}" for g in verdict.guards)
+        lines = (
+            f'CICLO — hipótese: "{self.hypothesis.strip()}"',
+            f"Resultado:   {verdict.rules.metric.column} {a.value:.4f} → {b.value:.4f}  "
+            f"(({a.yes}/{a.n}) vs ({b.yes}/{b.n}), z={verdict.z:.4f}, p={verdict.p:.4f})  "
+            f"[VEREDITO: {verdict.outcome}]",
+            f"Vigiado:     {' · '.join(guards) or 'nada'}",
+            f"Custo:       {self._cost()}",
+            "Decisão:     aprovar / rejeitar / esperar mais dados",
+        )
+        return "\n".join(map(one_line, lines))
+
     def html(self) -> str:
         rows = [
             Row(_("Hypothesis"), self.hypothesis.strip()),
@@ -76,10 +95,8 @@ class Card(Printable):
             Row(_("Cost"), self._cost()),
             Row(_("Your decision"), _("approve / reject / wait for more data")),
         ]
-        outcome = self.verdict.outcome
-        return card_html.frame(
-            phrases.headline(self.verdict), outcome, rows, card_html.TONES[outcome]
-        )
+        title, outcome = phrases.headline(self.verdict), self.verdict.outcome
+        return card_html.frame(title, outcome, rows, card_html.TONES[outcome])
 
     def _repr_mimebundle_(self, **_options: object) -> dict[str, str]:
         return {"text/plain": str(self), "text/html": self.html()}

@@ -140,8 +140,12 @@ class Decided(Entry):
     decision: Decision
     by: str
 
+    @property
+    def word(self) -> str:
+        return _(DECISION_WORDS[self.decision])
+
     def headline(self) -> str:
-        return _("decision recorded: {decision}", decision=_(DECISION_WORDS[self.decision]))
+        return _("decision recorded: {decision}", decision=self.word)
 
     def __str__(self) -> str:
         return _("{headline} (by {name})", headline=self.headline(), name=one_line(self.by))

@@ -19,14 +19,8 @@ from loopr_lab.files import write_atomically
 from loopr_lab.git import SELF_CONTAINED, Git, GitError
 from loopr_lab.language import _
 from loopr_lab.promotion import ledger
-from loopr_lab.promotion.entries import (
-    DECISION_WORDS,
-    CandidateSet,
-    Entry,
-    Promoted,
-    RolledBack,
-    Started,
-)
+from loopr_lab.promotion.entries import CandidateSet, Entry, Promoted, RolledBack, Started
+from loopr_lab.promotion.experiment import Experiment
 from loopr_lab.promotion.state import State
 
 PROMPT = "executor.prompt.md"
@@ -115,7 +109,7 @@ class Folder:
 
     def _carry_out(self, state: State) -> None:
         """Bring the folder into line with the last entry. Doing it twice is harmless."""
-        for name, text in zip(NOTES, _notes(state), strict=True):
+        for name, text in zip(NOTES, _notes(state.last), strict=True):
             _write(self.root / name, text.encode())
         match entry := state.entries[-1]:
             case Started():
@@ -185,21 +179,9 @@ def _write(path: Path, content: bytes) -> None:
         write_atomically(path, content)
 
 
-def _notes(state: State) -> tuple[str, str]:
+def _notes(last: Experiment | None) -> Iterator[str]:
     """The last verdict and the decision on it, for people to read. No command reads them."""
-    verdict = decision = _("None yet.")
-    if experiment := state.last:
-        verdict = f"{experiment.name}\n\n{indent(str(experiment.latest.verdict), '    ')}"
-        if decided := experiment.decision:
-            decision = _(
-                "{name}: {decision} by {person} at {when}",
-                name=experiment.name,
-                decision=_(DECISION_WORDS[decided.decision]),
-                person=ledger.code_span(decided.by),
-                when=decided.when,
-            )
     footer = _("A copy of what {ledger} holds. Editing it changes nothing.", ledger=LEDGER)
-    return (
-        f"# {_('Verdict')}\n\n{verdict}\n\n{footer}\n",
-        f"# {_('Decision')}\n\n{decision}\n\n{footer}\n",
-    )
+    for news in (last.latest.verdict, last.decision) if last else (None, None):
+        text = f"{last.name}\n{news}" if last and news else _("None yet.")
+        yield f"{indent(text, '    ')}\n\n{footer}\n"

@@ -72,10 +72,10 @@ def append(path: Path, entry: Entry) -> None:
 def row(entry: Entry) -> str:
     record = {f.name: getattr(entry, f.name) for f in fields(entry) if f.name != "when"}
     with speaking("en"):
-        return f"| {entry.when} | {entry.event} | {entry.headline()} | {code_span(record)} |\n"
+        return f"| {entry.when} | {entry.event} | {entry.headline()} | {_code_span(record)} |\n"
 
 
-def code_span(value: object) -> str:
+def _code_span(value: object) -> str:
     """`value` as JSON in backticks, with nothing left that could end the span, cell or line."""
     text = json.dumps(value, ensure_ascii=False)
     return "`" + "".join(map(_escaped, text)) + "`"

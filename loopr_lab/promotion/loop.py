@@ -14,20 +14,18 @@ from loopr_lab.promotion.card import Card
 from loopr_lab.promotion.entries import Decision, HeldBack, Judged, Promoted, RolledBack
 from loopr_lab.promotion.experiment import Experiment
 from loopr_lab.promotion.folder import CANDIDATE, NOTES, Folder, digest_of
-from loopr_lab.promotion.refusal import NotCleared, Refusal
+from loopr_lab.promotion.refusal import Refusal
 from loopr_lab.promotion.state import State
 from loopr_lab.promotion.status import History, Status
 from loopr_lab.verdict import PLAN_FILE, Verdict, plan_path, read_plan
 from loopr_lab.verdict.serialize import facts
 
-DECISIONS: dict[str, Decision] = {
-    "approved": "approved",
-    "rejected": "rejected",
-    "wait": "wait",
+PUBLISHED: dict[str, Decision] = {
     "aprovado": "approved",
     "rejeitado": "rejected",
     "esperar": "wait",
 }
+DECISIONS: dict[str, Decision] = {word: word for word in PUBLISHED.values()} | PUBLISHED
 
 
 class Loop:
@@ -110,16 +108,13 @@ class Loop:
         """Enter a verdict whose B is the current version, and whose A is the one before it."""
         with self._disk.locked() as state:
             self._require_link(state)
-            if len(state.lineage) < 2:
-                why = _("{version} is the first version; there is none before it to compare with")
-                raise Refusal(why.format(version=state.current))
-            origin = state.origins[state.current]
+            before, origin = _version_before(state), state.origins[state.current]
             new = HeldBack(
                 origin.name,
                 *safeguards.window_of(verdict),
                 _amendment(amend),
                 candidate=digest_of(_read_prompt(self.prompt)),
-                base=state.lineage[-2],
+                base=before,
                 base_digest=state.beaten_by(state.current),
                 facts=facts(verdict),
                 version=state.current,
@@ -162,10 +157,7 @@ class Loop:
                 return state.resumed  # a second try after a kill must not go back twice
             if not self._disk.link.is_symlink() and self._disk.link.exists():
                 self._require_link(state)
-            if len(state.lineage) < 2:
-                why = _("{version} is the first version; there is nothing to roll back to")
-                raise Refusal(why.format(version=state.current))
-            entry = RolledBack(state.current, state.lineage[-2], reason)
+            entry = RolledBack(state.current, _version_before(state), reason)
             if (found := self._disk.digest(entry.version)) != state.beaten_by(entry.left):
                 self._disk.kept(state.beaten_by(entry.left))  # it must be there to restore
                 entry = replace(entry, edit=found)
@@ -197,14 +189,16 @@ class Loop:
 
     def _require_cleared(self, state: State) -> Experiment:
         self._require_link(state)
-        if state.pending is None:
-            raise NotCleared
-        tested = self._require_unchanged(state)
-        if not tested.cleared:
-            raise NotCleared(
-                tested.latest.outcome, tested.decision.decision if tested.decision else None
-            )
-        return tested
+        tested = state.pending and self._require_unchanged(state)
+        if tested and tested.cleared:
+            return tested
+        why = _("promoting needs verdict B_GANHOU and decision approved ({verdict}; {decision})")
+        verdict, decision = _("verdict: none"), _("decision: none")
+        if tested:
+            verdict = _("verdict: {outcome}", outcome=tested.latest.outcome)
+        if tested and tested.decision:
+            decision = _("decision: {word}", word=tested.decision.word)
+        raise Refusal(why.format(verdict=verdict, decision=decision))
 
     def _require_unchanged(self, state: State) -> Experiment:
         """A verdict speaks only of the two prompts that it compared."""
@@ -230,6 +224,13 @@ def _pending(state: State) -> Experiment:
     if state.pending is None:
         raise Refusal(_("no verdict is waiting for a decision; record one with `loopr verdict`"))
     return state.pending
+
+
+def _version_before(state: State) -> str:
+    if len(state.lineage) < 2:
+        why = _("{version} is the first version; there is nothing to roll back to")
+        raise Refusal(why.format(version=state.current))
+    return state.lineage[-2]
 
 
 def _read_prompt(file: str | Path) -> bytes:

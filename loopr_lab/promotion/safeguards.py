@@ -164,7 +164,8 @@ def _repeats(new: VerdictEntry, experiment: Experiment) -> bool:
 
 def _counted(experiment: Experiment, days: tuple[str, str]) -> bool:
     """Whether any of its verdicts counted live rows from these days."""
-    live = (v for v in experiment.verdicts if any(v.verdict.tally.rows) and not _is_eval(v))
+    nearby = (v for v in experiment.verdicts if _overlap((v.start, v.end), days))
+    live = (v for v in nearby if any(v.verdict.tally.rows) and not _is_eval(v))
     return any(_overlap(_seen(judged), days) for judged in live)
 
 

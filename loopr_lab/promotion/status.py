@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from loopr_lab.language import Printable, _, localized, one_line
-from loopr_lab.promotion.entries import DECISION_WORDS, CandidateSet, Entry, Judged, Started
+from loopr_lab.promotion.entries import CandidateSet, Entry, Judged, Started
 from loopr_lab.promotion.experiment import Experiment
 from loopr_lab.promotion.refusal import Refusal
 
@@ -31,7 +31,7 @@ class Status(Printable):
         if self.pending:
             verdict = f"{self.pending.name} {self.pending.latest.outcome}"
             if decided := self.pending.decision:
-                decision = f"{_(DECISION_WORDS[decided.decision])} ({one_line(decided.by)})"
+                decision = f"{decided.word} ({one_line(decided.by)})"
         undone = {v: _("{version} (rolled back)", version=v) for v in self.rolled_back}
         lines = [
             _("Current:     {version}", version=self.current),

@@ -7,7 +7,6 @@ from IPython.core.formatters import DisplayFormatter
 from loopr_lab.errors import InputError
 from loopr_lab.language import speaking
 from loopr_lab.promotion import Card
-from loopr_lab.promotion.published import published_lines
 from loopr_lab.verdict import Mean, Rules, judge_counts
 from tests.promotion.helpers import verdict
 
@@ -44,7 +43,7 @@ def test_a_card_has_five_lines_whatever_people_type(text, reason, language):
     judged = verdict(metric=f"m{text}", guards=[f"{text}:0"])
     with speaking(language):
         assert len(str(Card(judged, text, 0, (reason, text), planned=reason)).splitlines()) == 5
-    assert len(published_lines(Card(judged, text)).splitlines()) == 5
+    assert len(Card(judged, text).published().splitlines()) == 5
 
 
 @pytest.mark.parametrize(("hypothesis", "tokens"), [(" ", None), ("H", -1)])

@@ -5,7 +5,7 @@ import sys
 from functools import cache
 
 from loopr_lab.course.lessons.capstone import fake_agent
-from loopr_lab.course.lessons.headless_loop.practice import FILES, Practice
+from loopr_lab.course.lessons.headless_loop.practice import Practice
 from loopr_lab.errors import LooprError
 from loopr_lab.language import N_, _
 from loopr_lab.longrun import Ending, Run
@@ -16,25 +16,20 @@ TEMPLATE = N_(
     "- Tell the client that replying STOP ends the messages.\n"
 )
 RUBRIC = """\
-from pathlib import Path
-
-PROMPT = Path("candidate.md").read_text("utf-8")
-
-def test_gives_the_price(): assert "R$" in PROMPT
-def test_lets_clients_opt_out(): assert "STOP" in PROMPT
-def test_is_short(): assert 0 < len(PROMPT.split()) <= 100
+set -e
+grep -qF 'R$' candidate.md            # gives the price
+grep -q STOP candidate.md             # lets clients opt out
+[ $(wc -w < candidate.md) -le 100 ]   # is short
 """
-
-
-class Workshop(Practice):
-    base_files = {"pytest.ini": FILES["pytest.ini"], "tests/test_rubric.py": RUBRIC}  # noqa: RUF012
+CHECK = "sh tests/rubric.sh"
+SETTINGS = {"TESTE_RAPIDO": CHECK, "TESTE_FINAL": CHECK, "PERMITIDOS": "candidate.md"}
 
 
 @cache  # the fake agent answers the same briefing in the same way
 def drafted(briefing: str) -> tuple[str, Run]:
     """Run the fake agent in a temp project, until its draft passes the rubric."""
-    files = {"template.md": _(TEMPLATE), "candidate.md": ""}
-    with Workshop.throwaway(files, PERMITIDOS="candidate.md") as workshop:
+    files = {"template.md": _(TEMPLATE), "candidate.md": "", "tests/rubric.sh": RUBRIC}
+    with Practice.throwaway(files, **SETTINGS) as workshop:
         (workshop.run_folder / "prompt.md").write_text(briefing, encoding="utf-8")
         run = workshop.run(shlex.join([sys.executable, "-IS", fake_agent.__file__]), show=False)
         if run.ending is not Ending.DONE:

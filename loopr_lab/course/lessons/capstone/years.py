@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from statistics import fmean
 
 from loopr_lab.course.lessons.capstone.clinic import COLUMNS, IDEAS, START, WEEKLY, Clinic, Rates
@@ -34,6 +34,7 @@ def weeks_of(plan: Plan) -> int:
     return weeks
 
 
+@cache
 def holdback_rules(rules: Rules) -> Rules:
     """A holdback is shorter than a test, and has the same metric and guardrail."""
     return replace(rules, min_n=HOLDBACK * WEEKLY // 2)
