@@ -1,8 +1,9 @@
 """A verdict as JSON-ready data, and back: for `--json` and for the ledger."""
 
+import json
 import math
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import date
 from typing import Any
 
@@ -11,9 +12,9 @@ from loopr_lab.verdict.counts import Comparison, Mean, Rate, Tally
 from loopr_lab.verdict.findings import Outcome
 from loopr_lab.verdict.periods import SameDay
 from loopr_lab.verdict.result import Verdict
-from loopr_lab.verdict.rules import RULES, Rules
+from loopr_lab.verdict.rules import Rules
 from loopr_lab.verdict.significance import Effect
-from loopr_lab.verdict.terms import Guardrail, Metric
+from loopr_lab.verdict.terms import Guardrail, Metric, Unit
 
 
 def to_dict(verdict: Verdict) -> dict[str, Any]:
@@ -39,52 +40,34 @@ def to_dict(verdict: Verdict) -> dict[str, Any]:
 
 def facts(verdict: Verdict) -> dict[str, Any]:
     """What `from_dict` needs, and the statistic for a person who reads it."""
-    rules, tally = verdict.rules, verdict.tally
-    return {
-        "outcome": verdict.outcome.value,
-        "z": verdict.z if math.isfinite(verdict.z) else None,
-        "p": verdict.p,
-        "look": verdict.look,
-        "failed_before": list(verdict.failed_before),
-        "same_day": verdict.same_day and verdict.same_day._asdict(),
-        "counts": {name: _without_defaults(column) for name, column in tally.columns.items()},
-        "rows": list(tally.rows),
-        "units": tally.units and list(tally.units),
-        "cases": tally.cases,
-        "left_out": dict(tally.left_out),
-        "first_day": tally.first_day and tally.first_day.isoformat(),
-        "last_day": tally.last_day and tally.last_day.isoformat(),
-        "rules": {
-            **dict.fromkeys(RULES),
-            **rules.typed(),
-            "metric": asdict(rules.metric),
-            "min_n": rules.min_n,
-            "guards": [asdict(guard) for guard in rules.guards],
-            "split": rules.split,
-        },
+    data = asdict(replace(verdict, tally=replace(verdict.tally, days={})))
+    tally = data.pop("tally")
+    del tally["days"]
+    # Release 0.1 stored only `a` and `b`, and equal counts should look alike.
+    counts = {
+        name: {part: value for part, value in column.items() if value}
+        for name, column in tally.pop("columns").items()
     }
+    z = verdict.z if math.isfinite(verdict.z) else None
+    data |= {"z": z, "p": verdict.p, "counts": counts, **tally}
+    return dict(json.loads(json.dumps(data, default=date.isoformat)))
 
 
 def from_dict(data: Mapping[str, Any]) -> Verdict:
     """The verdict as it was given, not judged again. What release 0.1 did not store is optional."""
     stored = dict(data["rules"])
-    rules = Rules(
-        metric=Metric(**stored.pop("metric")),
-        guards=[Guardrail(**guard) for guard in stored.pop("guards")],
-        **stored,
-    )
-    tally = Tally(
-        {name: _comparison(**data["counts"][name]) for name in rules.columns},
-        _pair(data["rows"]),
-        dict(data["left_out"]),
-        _day(data["first_day"]),
-        _day(data["last_day"]),
-        _pair(data["units"]) if data.get("units") else None,
-        data.get("cases"),
-    )
-    look, failed = data.get("look", 1), data.get("failed_before", ())
-    same_day = _same_day(**data["same_day"]) if data.get("same_day") else None
-    return Verdict(Outcome(data["outcome"]), rules, tally, look, tuple(map(str, failed)), same_day)
+    stored["metric"] = Metric(**stored["metric"])
+    stored["guards"] = [Guardrail(**guard) for guard in stored["guards"]]
+    stored["unit"] = stored.get("unit") and Unit(**stored["unit"])
+    rules = Rules(**stored)
+    first, last = (day and date.fromisoformat(day) for day in (data["first_day"], data["last_day"]))
+    columns = {name: _comparison(**data["counts"][name]) for name in rules.columns}
+    rows, units = _pair(data["rows"]), _pair(data["units"]) if data.get("units") else None
+    cases = str(data["cases"]) if data.get("cases") else None
+    tally = Tally(columns, rows, dict(data["left_out"]), first, last, units, cases)
+    look, failed = data.get("look", 1), tuple(map(str, data.get("failed_before", ())))
+    same_day = _same_day(rules, *data["same_day"]) if data.get("same_day") else None
+    return Verdict(Outcome(data["outcome"]), rules, tally, look, failed, same_day)
 
 
 def _difference(observed: Comparison, effect: Effect) -> dict[str, Any]:
@@ -97,24 +80,17 @@ def _difference(observed: Comparison, effect: Effect) -> dict[str, Any]:
     }
 
 
-def _without_defaults(observed: Comparison) -> dict[str, Any]:
-    """Equal counts are stored alike in every release, so the ledger can tell a repeated look."""
-    return {name: value for name, value in asdict(observed).items() if value}
-
-
 def _comparison(a: Any, b: Any, differences: Any = None, is_share: bool = False) -> Comparison:
     arms = (Rate(**arm) if "yes" in arm else Mean(**arm) for arm in (a, b))
     return Comparison(next(arms), next(arms), differences and Mean(**differences), is_share)
 
 
-def _same_day(column: str, delta: float | None) -> SameDay:
+def _same_day(rules: Rules, column: str, delta: float | None) -> SameDay:
+    if column not in rules.columns:
+        raise KeyError(column)
     return SameDay(column, None if delta is None else float(delta))
 
 
 def _pair(counts: Any) -> tuple[int, int]:
     a, b = (whole_number(count, "rows") for count in counts)
     return a, b
-
-
-def _day(text: str | None) -> date | None:
-    return date.fromisoformat(text) if text else None

@@ -152,7 +152,7 @@ class Unit:
         return cls(column.strip(), True) if fold(last) == "sum" and column else cls(text.strip())
 
     def __str__(self) -> str:
-        return self.column + ":sum" * self.summed
+        return f"{self.column}:sum" if self.summed else self.column
 
 
 def split_direction(text: str) -> tuple[str, Better | None]:
@@ -160,6 +160,12 @@ def split_direction(text: str) -> tuple[str, Better | None]:
     if rest and fold(last) in DIRECTIONS:
         return rest.strip(), DIRECTIONS[fold(last)]
     return text.strip(), None
+
+
+def one_direction(column: str, *said: Better | None) -> Better | None:
+    if {"higher", "lower"} <= set(said):
+        raise InputError(_("{column} is said to be better both higher and lower", column=column))
+    return next(filter(None, said), None)
 
 
 def _require_column(column: str, better: str) -> None:

@@ -26,17 +26,6 @@ def verdict_lines(verdict: Findings, published: bool = False) -> list[str]:
     return [one_line(line) for line in lines + notes(verdict)]
 
 
-def value_text(arm: Rate | Mean) -> str:
-    """As the published lines have it, whatever the language."""
-    with speaking("en"):
-        return _value(arm)
-
-
-def count_text(arm: Rate | Mean) -> str:
-    with speaking("en"):
-        return _count(arm)
-
-
 def _published(verdict: Findings) -> Iterator[str]:
     yield f"VEREDITO: {verdict.outcome}"
     yield f"Métrica do teste: {_metric(verdict)} p={verdict.p:.4f}"

@@ -145,28 +145,15 @@ def _page(name: str, version: Version) -> "Page":
 
 def _require_same_rules(name: str, old: "Page", new: Version, advice: str) -> None:
     if changes := _changes(old, _page(name, new)):
-        raise Refused(
-            _(
-                "REFUSED: {name} has other rules {when}: {changes}. {advice}",
-                name=name,
-                when=new.when,
-                changes=changes,
-                advice=advice,
-            )
-        )
+        refusal = _("REFUSED: {name} has other rules {when}", name=name, when=new.when)
+        raise Refused(f"{refusal}: {changes}. {advice}")
 
 
 def _changes(before: "Page", after: "Page") -> str:
     old, new, unset = _rules(before), _rules(after), _("not set")
+    changed = (rule for rule in old | new if old.get(rule) != new.get(rule))
     return "; ".join(
-        _(
-            "{rule} was {old} and is {new}",
-            rule=rule,
-            old=old.get(rule, unset),
-            new=new.get(rule, unset),
-        )
-        for rule in old | new
-        if old.get(rule) != new.get(rule)
+        f"{rule} ({old.get(rule, unset)} → {new.get(rule, unset)})" for rule in changed
     )
 
 

@@ -6,7 +6,7 @@ from loopr_lab.errors import InputError
 from loopr_lab.files import fold
 from loopr_lab.language import _
 from loopr_lab.numbers import NUMBER, read_number
-from loopr_lab.verdict.terms import DIRECTIONS, Better, Guardrail
+from loopr_lab.verdict.terms import DIRECTIONS, Better, Guardrail, one_direction
 
 WAY = "|".join(DIRECTIONS)
 DIRECTION = re.compile(rf"(?:better when |melhor quando )?({WAY})(?: is better| e melhor)?")
@@ -18,10 +18,6 @@ TOLERANCE = re.compile(
 )
 NAMED = re.compile(r"(?P<column>[^:=]+?) ?[:=] ?(?P<rest>.+)|(?P<word>\S+) (?P<bare>.+)")
 NEXT_GUARDRAIL = re.compile(rf"[;,] (?!(?:{WAY}|better|melhor)\b)", re.I)
-
-
-class Unreadable(InputError):
-    """A line is in none of the spellings, so the message will go on to show them."""
 
 
 def read_guardrails(text: str) -> list[Guardrail]:
@@ -36,18 +32,17 @@ def read_guardrails(text: str) -> list[Guardrail]:
 
 def read_guardrail(column: str, tolerance: str, direction: str = "") -> Guardrail:
     if not re.search(r"\d", tolerance):
-        raise Unreadable(_("no number for the tolerance of {column}", column=column))
+        raise InputError(_("no number for the tolerance of {column}", column=column))
     parts = TOLERANCE.fullmatch(fold(tolerance))
     if not parts or (parts["ratio"] and (parts["falls"] or parts["rises"] or parts["unit"])):
-        raise Unreadable(_("cannot read the tolerance {text!r}", text=tolerance))
-    ways = {read_direction(said) for said in (direction, parts["flag"], parts["said"]) if said}
-    if parts["falls"] or parts["rises"]:
-        ways.add("higher" if parts["falls"] else "lower")
-    if len(ways) > 1:
-        raise InputError(_("{column} is said to be better both higher and lower", column=column))
+        raise InputError(_("cannot read the tolerance {text!r}", text=tolerance))
+    implied = "higher" if parts["falls"] else "lower" if parts["rises"] else ""
+    said = (direction, parts["flag"], parts["said"], implied)
+    better = one_direction(column, *map(read_direction, filter(None, said)))
     is_ratio = bool(parts["ratio"])
-    amount = read_number(parts["amount"], point_is_decimal=is_ratio)
-    return Guardrail(column, amount, next(iter(ways), None), is_ratio)
+    return Guardrail(
+        column, read_number(parts["amount"], point_is_decimal=is_ratio), better, is_ratio
+    )
 
 
 def read_direction(text: str) -> Better:

@@ -6,21 +6,17 @@ because guessing at it or skipping it could loosen the plan without a word.
 
 import re
 from collections.abc import Callable
+from itertools import zip_longest
 from typing import Any
 
 from loopr_lab.errors import InputError
 from loopr_lab.files import fold, require_known_format
 from loopr_lab.language import N_, _
 from loopr_lab.numbers import NUMBER, read_count, read_number
-from loopr_lab.verdict.planning.guards import (
-    Unreadable,
-    read_direction,
-    read_guardrail,
-    read_guardrails,
-)
+from loopr_lab.verdict.planning.guards import read_direction, read_guardrail, read_guardrails
 from loopr_lab.verdict.planning.markdown import Line, seen_lines
 from loopr_lab.verdict.rules import RULES, Rules
-from loopr_lab.verdict.terms import Guardrail, Metric
+from loopr_lab.verdict.terms import Better, Guardrail, Metric, one_direction
 
 FORMAT = 2
 
@@ -71,7 +67,7 @@ HEADERS = {
     "note": "notes?|notas?|why|reason|motivo",
 }
 TITLE = r"(?:guardrails?|tolerances?|do not worsen|n[aã]o piorar|toler[aâ]ncias?|vigiadas?)"
-LISTED = re.compile(rf"(?:{TITLE} ?:|guardrail|vigiada|do not worsen|n[aã]o piorar) ?(.*)", re.I)
+LISTED = re.compile(rf"(?:{TITLE} ?:|(?:guardrail|do not worsen|n[aã]o piorar) ) ?(.*)", re.I)
 NOTES = re.compile(r"(notes?|notas?|forecast|results?|resultados?|hypothesis|hipotese)$")
 NOTE = re.compile(r"(note|nota|why|motivo|author|autora?|by|por) ?: [^\d.,]|dat[ae]: \d+[-/]")
 LABELLED = re.compile(r"(\S+ ){0,3}\S*?[:=|≤≥<>]")
@@ -79,10 +75,10 @@ LIMIT = re.compile(
     r"\b(must|cannot|should(?:n't| not| stay)|may (?:not|rise|fall|go|drop)|at most|no \w+ than"
     r"|nao (?:pode|deve)|pode (?:cair|subir)|no maximo|toleranc\w+|guardrail|worsen|piorar)\b"
 )
-HOW_TO_WRITE = N_(
-    "Write a rule like `Minimum N: 212`, and a guardrail like `Guardrail reclamou: 0.01`, "
-    "`Guardrail margem: may fall by 2%` or `Guardrail cost: 1.2x (lower is better)`. "
-    "Start a note with `Note:`"
+BAD_LINE = N_(
+    "line {n}: {error}. Write a rule like `Minimum N: 212`, and a guardrail like "
+    "`Guardrail reclamou: 0.01`, `Guardrail margem: may fall by 2%` or "
+    "`Guardrail cost: 1.2x (lower is better)`. Start a note with `Note:`"
 )
 
 
@@ -101,9 +97,7 @@ class Page:
             try:
                 self._read(line)
             except InputError as error:
-                advice = _(HOW_TO_WRITE) if isinstance(error, Unreadable) else ""
-                where = _("line {n}: {error}", n=line.number, error=error)
-                raise InputError(f"{where}. {advice}" if advice else where) from None
+                raise InputError(_(BAD_LINE, n=line.number, error=error)) from None
         if "min_n" not in self.values:
             raise InputError(_("no minimum N; add a line like `Minimum N: 212`"))
         if not self.guards and not self._says_none:
@@ -115,11 +109,8 @@ class Page:
         given = {name: value for name, value in self.values.items() if name in RULES}
         if (metric := given.pop("metric", None)) is None:
             raise InputError(_("no metric; add a line like `Metric: resposta`"))
-        better = self.values.get("better", metric.better)
-        if (metric.better, better) == ("lower", "higher"):
-            raise InputError(
-                _("{column} is said to be better both higher and lower", **vars(metric))
-            )
+        own: Better | None = "lower" if metric.better == "lower" else None
+        better = one_direction(metric.column, own, self.values.get("better")) or "higher"
         return Rules(Metric(metric.column, better), guards=self.guards.values(), **given)
 
     @property
@@ -147,13 +138,13 @@ class Page:
         elif among_guards and not _is_remark(line, text):
             self._read_guards(line.text)
         elif not self._is_note(line, text):
-            raise Unreadable(_("cannot tell what {text!r} sets", text=line.text))
+            raise InputError(_("cannot tell what {text!r} sets", text=line.text))
 
     def _read_value(self, line: Line, is_listed_guard: bool) -> bool:
         """Keep the line's value, if it has a rule's label."""
-        label, value = [*re.split(r" ?[:=] ?", line.text, maxsplit=1), ""][:2]
-        if line.kind == "row" and any(line.cells[1:]):
-            label, value = line.cells[0].rstrip(":"), line.cells[1]
+        columns = zip_longest(line.cells, line.headers, fillvalue="")
+        said = ": ".join(cell for cell, header in columns if cell and _role(header) != "note")
+        label, value = [*re.split(r" ?[:=]+ ?", said, maxsplit=1), ""][:2]
         name = _name_of(label)
         if name is None or (is_listed_guard and name not in RULES):
             return False
@@ -162,11 +153,8 @@ class Page:
         if name in ("min_n", "weekly"):
             value = EACH_ARM.sub("", fold(value).rstrip("."))
         # A freehand "Target: from 18% to 30%" is only a note, since no verdict depends on it.
-        if (
-            name in ("baseline", "target")
-            and "format" not in self.values
-            and not NUMBER.fullmatch(value)
-        ):
+        is_freehand_forecast = name in ("baseline", "target") and "format" not in self.values
+        if is_freehand_forecast and not NUMBER.fullmatch(value):
             return True
         read = VALUES[name][1](value)
         if self.values.setdefault(name, read) != read and name != "hypothesis":

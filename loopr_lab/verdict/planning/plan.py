@@ -15,7 +15,7 @@ from loopr_lab.verdict.planning.design import Design
 from loopr_lab.verdict.planning.sizes import least_tolerance, minimum_n, require_level
 from loopr_lab.verdict.planning.wording import plan_lines
 from loopr_lab.verdict.rules import RULES, Rules
-from loopr_lab.verdict.terms import Guardrail, Metric, Unit, split_direction
+from loopr_lab.verdict.terms import Guardrail, Metric, Unit, one_direction, split_direction
 
 if TYPE_CHECKING:
     from loopr_lab.verdict.planning.risk import Risks
@@ -97,6 +97,4 @@ def _guard(
     if own is None:
         floor = f"{least_tolerance(base, n, spread):.12g}"
         return Guardrail(column, float(Context(2, ROUND_CEILING).create_decimal(floor)), better)
-    if {own.better, better} == {"higher", "lower"}:
-        raise InputError(_("{column} is said to be better both higher and lower", column=column))
-    return replace(own, better=own.better or better)
+    return replace(own, better=one_direction(column, own.better, better))

@@ -66,7 +66,7 @@ def test_with_no_keep_the_plan_only_has_to_be_committed(project):
     project.commit("plan")
     assert "no keep: commit yet" in str(check_plan(project.page))
     project.page.write_text(PLAN.replace("212", "300"), encoding="utf-8")
-    assert "on disk: Minimum N was 212 and is 300. Commit it" in project.refusal()
+    assert "on disk: Minimum N (212 → 300). Commit it" in project.refusal()
     project.commit("a larger sample")
     project.commit("keep: x")
     assert check_plan(project.page).min_n == 300
@@ -94,10 +94,10 @@ def test_a_plan_needs_a_guardrail(project):
 @pytest.mark.parametrize(
     ("later", "cause"),
     [
-        (PLAN.replace("0,01", "2%"), "guardrail reclamou was 0.01 and is 0.02"),
-        (PLAN.replace("0,01", "0,01 (maior é melhor)"), "was 0.01 and is 0.01:higher"),
-        (PLAN.replace("- optout: 0,005\n", ""), "guardrail optout was 0.005 and is not set"),
-        (PLAN.replace("212", "120"), "Minimum N was 212 and is 120"),
+        (PLAN.replace("0,01", "2%"), "guardrail reclamou (0.01 → 0.02)"),
+        (PLAN.replace("0,01", "0,01 (maior é melhor)"), "(0.01 → 0.01:higher)"),
+        (PLAN.replace("- optout: 0,005\n", ""), "guardrail optout (0.005 → not set)"),
+        (PLAN.replace("212", "120"), "Minimum N (212 → 120)"),
     ],
 )
 def test_rules_that_change_after_the_keep_fail(project, later, cause):
@@ -127,7 +127,7 @@ def test_an_honest_second_plan_passes(project, page):
     committed = check_plan(project.page)
     assert (committed.min_n, committed.first_keep) == (400, "keep: warmer")
     project.commit("loosen", SECOND.replace("0,01", "0,05"))
-    assert "reclamou was 0.01 and is 0.05" in project.refusal()
+    assert "reclamou (0.01 → 0.05)" in project.refusal()
 
 
 @pytest.mark.parametrize("page", ["hipotese.md", "second.md"])

@@ -122,6 +122,11 @@ def test_a_direction(read, form, phrase):
     assert read(HEAD + form.format(phrase)).rules.guards == (Guardrail("nota", 0.01, "higher"),)
 
 
+def test_only_a_column_of_notes_is_left_unread(read):
+    rows = "|Metric|ms|lower|speed|\n|Minimum N|212||for 80% power|\n|Guardrails|none|||"
+    assert read(f"|Rule|Value|Way|Why|\n|-|-|-|-|\n{rows}").rules == Rules("ms:lower", 212)
+
+
 def test_a_freehand_page_with_units_and_a_ratio(read):
     plan = read(f"# Shorter\n{HEAD}Unit: user:sum\nGuardrail cost: 1,2x (lower is better)")
     assert plan.rules == Rules("resposta", 212, ["cost:1.2x:lower"], unit="user:sum")
