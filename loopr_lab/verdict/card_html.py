@@ -78,7 +78,7 @@ def _metric_row(verdict: Findings) -> Row:
     if verdict.outcome is Outcome.AMOSTRA_INSUFICIENTE:
         finding, tone = _("not judged yet"), "wait"
     elif verdict.blanks_could_decide or falls_within_days:
-        finding, tone = _("better only on the face of it"), "bad"
+        finding, tone = _("looks better, but see the note"), "bad"
     elif verdict.significant:
         finding, tone = _("clearly better"), "good"
     else:

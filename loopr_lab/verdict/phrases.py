@@ -70,7 +70,7 @@ def headline(verdict: Findings) -> str:
     if verdict.failed_before or any(guard.breached for guard in verdict.guards):
         return _("A stays, because B failed a guardrail")
     if verdict.significant:
-        return _("A stays, because these rows cannot show that B is better and harmless")
+        return _("A stays, because the win is in doubt")
     if verdict.b_is_worse:
         return _("A stays, because B is worse")
     return _("A stays, because the difference could be chance")

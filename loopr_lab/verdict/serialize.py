@@ -58,9 +58,9 @@ def from_dict(data: Mapping[str, Any]) -> Verdict:
     stored = dict(data["rules"])
     stored["metric"] = Metric(**stored["metric"])
     stored["guards"] = [Guardrail(**guard) for guard in stored["guards"]]
-    stored["unit"] = stored.get("unit") and Unit(**stored["unit"])
+    stored["unit"] = Unit(**stored["unit"]) if stored.get("unit") else None
     rules = Rules(**stored)
-    first, last = (day and date.fromisoformat(day) for day in (data["first_day"], data["last_day"]))
+    first, last = _day(data["first_day"]), _day(data["last_day"])
     columns = {name: _comparison(**data["counts"][name]) for name in rules.columns}
     rows, units = _pair(data["rows"]), _pair(data["units"]) if data.get("units") else None
     cases = str(data["cases"]) if data.get("cases") else None
@@ -82,7 +82,8 @@ def _difference(observed: Comparison, effect: Effect) -> dict[str, Any]:
 
 def _comparison(a: Any, b: Any, differences: Any = None, is_share: bool = False) -> Comparison:
     arms = (Rate(**arm) if "yes" in arm else Mean(**arm) for arm in (a, b))
-    return Comparison(next(arms), next(arms), differences and Mean(**differences), is_share)
+    pairs = Mean(**differences) if differences else None
+    return Comparison(next(arms), next(arms), pairs, bool(is_share))
 
 
 def _same_day(rules: Rules, column: str, delta: float | None) -> SameDay:
@@ -94,3 +95,7 @@ def _same_day(rules: Rules, column: str, delta: float | None) -> SameDay:
 def _pair(counts: Any) -> tuple[int, int]:
     a, b = (whole_number(count, "rows") for count in counts)
     return a, b
+
+
+def _day(text: str | None) -> date | None:
+    return None if text is None else date.fromisoformat(text)

@@ -58,7 +58,7 @@ class Guardrail:
     is_ratio: bool = False
 
     def __post_init__(self) -> None:
-        _require_column(self.column, self.better or "lower")
+        _require_column(self.column, "lower" if self.better is None else self.better)
         vars(self).update(tolerance=float(self.tolerance), is_ratio=bool(self.is_ratio))
         if not 0 <= self.tolerance < math.inf:
             raise InputError(_("the tolerance of {column} must be 0 or more", column=self.column))
@@ -144,6 +144,7 @@ class Unit:
 
     def __post_init__(self) -> None:
         _require_column(self.column, "lower")
+        vars(self).update(summed=bool(self.summed))
 
     @classmethod
     def parse(cls, text: str) -> Self:

@@ -32,10 +32,11 @@ def _read_yes(text: str) -> bool:
     return fold(text) in ("yes", "sim")
 
 
-# What a page holds besides the fields of `Rules`: each value's label and its reader.
-EXTRAS: dict[str, tuple[str, Callable[[str], Any]]] = {
+# Each value's label and its reader, in the order in which they are written.
+VALUES: dict[str, tuple[str, Callable[[str], Any]]] = {
     "format": ("Plan format", _read_format),
     "hypothesis": ("Hypothesis", str),
+    **{name: (rule.label, rule.read) for name, rule in RULES.items() if name != "guards"},
     "better": ("Better when", read_direction),
     "baseline": ("Baseline", read_number),
     "target": ("Target", read_number),
@@ -43,7 +44,6 @@ EXTRAS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "paired": ("Paired", _read_yes),
     "weekly": ("Rows a week", read_count),
 }
-VALUES = EXTRAS | {name: (r.label, r.read) for name, r in RULES.items() if name != "guards"}
 OTHER_LABELS = {
     "hypothesis": "hipotese",
     "metric": "test metric|metrica|metrica do teste",
