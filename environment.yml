@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python>=3.11
   - git
+  - anywidget>=0.9
   - beautifulsoup4>=4.13
   - filelock>=3.16
   - ipywidgets>=8.1

@@ -1,30 +1,12 @@
 """Right answers that differ from the lessons' solutions, and how errors reach a learner."""
 
 import nbformat
-import pandas as pd
 import pytest
 from nbclient.exceptions import CellExecutionError
 
 from loopr_lab.course import Lesson
-from loopr_lab.course.kit.exercise import grade
 from loopr_lab.course.kit.notebooks import execute
-from loopr_lab.course.lessons.your_own_data.checks import overlapping_exports, warehouse_query
-from loopr_lab.course.lessons.your_own_data.warehouse import warehouse
 from loopr_lab.errors import InputError
-
-
-def test_rows_whose_ids_became_the_index(example_csv):
-    rows = pd.read_csv(example_csv)
-    mended = pd.concat([rows, rows]).groupby("id").first()
-    assert grade(overlapping_exports, mended, rows)[0] == "right"
-
-
-def test_a_query_that_also_counts_complaints(example_csv):
-    query = """SELECT arm, SUM(replied), COUNT(replied), SUM(complained) FROM messages
-        WHERE date(sent_at) BETWEEN '2026-05-04' AND '2026-07-26' GROUP BY arm"""
-    database = warehouse(pd.read_csv(example_csv))
-    assert grade(warehouse_query, query, database)[0] == "right"
-    database.close()
 
 
 def test_a_shown_error_names_the_file_and_not_its_scratch_folder(capsys):

@@ -1,235 +1,169 @@
-"""The form of lesson 4: a file and its columns in, a verdict and a report out."""
+"""The form of lesson 4: a file and its rules in, a card and a report out."""
 
-import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator
+from contextlib import suppress
 
 import ipywidgets as w
 
-from loopr_lab.course.kit.markup import block, callout, prose, table
+from loopr_lab.course.kit.lesson import Lesson
+from loopr_lab.course.kit.markup import prose, table
 from loopr_lab.course.kit.panel import WIDE, Panel, button, run_me
+from loopr_lab.course.lessons.your_own_data.chooser import FileChooser
+from loopr_lab.course.lessons.your_own_data.fields import (
+    GuardRow,
+    errors_shown,
+    fill_fields,
+    make_fields,
+    read_fields,
+)
 from loopr_lab.course.lessons.your_own_data.report import report_body, save_report
-from loopr_lab.course.lessons.your_own_data.request import Request, keep_upload, unused
-from loopr_lab.errors import InputError, LooprError
+from loopr_lab.course.lessons.your_own_data.upload import unused
+from loopr_lab.errors import InputError
+from loopr_lab.language import _
 from loopr_lab.promotion import Card
-from loopr_lab.verdict import Columns, Guardrail, Metric, Rules, Verdict
-from loopr_lab.verdict.flags import LAYOUT_FLAGS, RULE_FLAGS
-from loopr_lab.verdict.reading.number_cells import MARKS
-from loopr_lab.verdict.reading.outline import arm_labels, column_names
-from loopr_lab.verdict.reading.table import name_key
-
-UPLOADS = Path("uploads")
-NONE = [("–", "")]  # a dropdown shows no label for None
-USUAL_NAMES = {
-    "variant": ("variante", "variant", "arm", "group", "grupo", "version"),
-    "date": ("data", "date", "day", "dia", "timestamp", "createdat"),
-    "id": ("id", "userid"),
-}
-GUARD_KINDS = [
-    ("yes is bad", ""),
-    ("yes or higher is good", "higher"),
-    ("lower is good", "lower"),
-]
+from loopr_lab.verdict import (
+    PLAN_FILE,
+    RULES,
+    Guardrail,
+    Rules,
+    Verdict,
+    judge,
+    judge_weekly,
+    read_plan,
+)
 
 
 class Form(Panel):
-    """It starts filled in with `rules`. Choosing another file clears them."""
+    """It starts on `file`, with the plan of lesson 3 or, if there is none, the example's rules."""
 
-    def __init__(self, file: str, rules: Rules, hypothesis: str) -> None:
-        self.fields = _fields()
-        self.blank = {name: control.value for name, control in self.fields.items()}
-        self.guards, self.result = w.VBox(), w.HTML()
-        self.upload = w.FileUpload(description="Upload", layout=w.Layout(width="auto"))
-        self.save_button = button("Save the report", self.save)
-        self.saved = w.HTML()
-        self.judged: tuple[Card, list[Verdict], dict[str, str]] | None = None
-        self.names: list[str] = []
+    def __init__(self, lesson: Lesson, file: str, rules: Rules, hypothesis: str) -> None:
+        self.lesson, self.example = lesson, (rules, hypothesis)
+        self.plan_file = lesson.work_folder("plan") / PLAN_FILE
+        self.fields, self.guards = make_fields(), w.VBox()
+        self.origin, self.result, self.saved = w.HTML(), w.HTML(), w.Output()
+        self.save_button = button(_("Save the report"), self.save)
+        self.judged: tuple[Card, list[Verdict]] | None = None
+        self.loaded: Rules | None = None  # the example's rules or the plan's, before any edits
+        self.file = FileChooser(self.fields, lambda: lesson.work_folder("own-data"), self._refresh)
         for control in self.fields.values():
             control.observe(self._forget, "value")
-        self._on("file", self._open)
-        self._on("sheet", self._open)
-        self._on("variant", self._offer_arms)
-        self.upload.observe(self._take_upload, "value")
-
         self.fields["file"].value = file
-        self._fill(rules, hypothesis)
-        shown = [(c.description, c.value) for c in self.fields.values() if c.value]
-        shown += [("Guardrail", guard) for guard in rules.guards]
-        fallback = table(("Field", "Value"), shown) + run_me("upload a file and pick its columns")
-        super().__init__(self._sections(), fallback, f"A form, filled in for {file}")
-        self.layout.max_width = WIDE
+        self.use_example()
 
-    def request(self) -> Request:
-        value = {name: control.value for name, control in self.fields.items()}
-        for name in ("variant", "a", "b", "metric"):
-            if not value[name]:
-                raise InputError(f"choose “{self.fields[name].description}”")
-        picks = ([control.value for control in row.children] for row in self.guards.children)
-        given: dict[str, Any] = {name: value.get(name) for name in RULE_FLAGS} | {
-            "metric": Metric(value["metric"], value["better"]),
-            "guards": [
-                Guardrail(column, most, way or None) for column, most, way in picks if column
-            ],
-        }
-        columns = Columns(**{name: value[name] or None for name in LAYOUT_FLAGS})
-        return Request(self._file(), Rules(**given), columns)
+        filled = [each for each in self.fields.values() if each.description and each.value]
+        shown = [(control.description, control.value) for control in filled]
+        shown += [(_("Guardrail"), guard) for guard in rules.guards]
+        fallback = table((_("Field"), _("Value")), shown) + run_me(_("judge a file of your own"))
+        super().__init__(self._sections(), fallback, _("A form, filled in for {file}", file=file))
+        self.layout.max_width = WIDE
+        if self.plan_file.exists():
+            self.use_plan()
+
+    def use_example(self) -> None:
+        self._fill(*self.example, _("Filled in with the rules of the clinic's E0002."))
+
+    def use_plan(self) -> None:
+        with errors_shown(self.fields, self.origin):
+            if not self.plan_file.exists():
+                raise InputError(_("you have no plan yet. Lesson 3's last exercise writes one"))
+            plan, name = read_plan(self.plan_file), self.lesson.link(self.plan_file).text
+            self._fill(plan.rules, plan.hypothesis, _("Filled in from `{file}`.", file=name))
+
+    def add_guard(self, guard: Guardrail | None = None) -> None:
+        self.guards.children += (GuardRow(self.file.outline, guard, self._forget),)
 
     def judge(self) -> None:
         self._forget()
-        with self._errors_shown():
-            request = self.request()
-            card = Card(request.verdict(), self.fields["hypothesis"].value)
-            code = {"The same in Python": request.python(), "In a terminal": request.command()}
-            self.judged = card, request.weeks(), code
-            self.result.value = report_body(*self.judged)
-            self.save_button.disabled = False
+        if not self.file.outline.columns:
+            self.file.open()  # it may have been mended
+        if not self.file.outline.columns:
+            self.result.value = self.file.status.value
+            return
+        with errors_shown(self.fields, self.result):
+            rules, columns = read_fields(self.fields, self.guards.children)
+            verdict = judge(self.file.path, rules, columns, self.fields["look"].value)
+            changes = tuple(self._departures_from_the_plan(rules))
+            card, weeks = Card(verdict, self.fields["hypothesis"].value, amendments=changes), []
+            with suppress(InputError):  # there may be no dates, or no verdict on an earlier week
+                weeks = judge_weekly(self.file.path, rules, columns)[:-1]
+                weeks.append(verdict)
+            self.result.value = report_body(card, weeks)
+            self.judged, self.save_button.disabled = (card, weeks), False
 
     def save(self) -> None:
         if self.judged:
-            with self._errors_shown():
-                path = unused(Path(f"{Path(self._file()).stem}-verdict.html"))
-                save_report(path, *self.judged)
-                self.saved.value = block(prose(f"Saved beside this notebook as `{path}`."))
-
-    def add_guard(self, guard: Guardrail | None = None) -> None:
-        column, tolerance, better = vars(guard).values() if guard else ("", 0.0, None)
-        controls = [
-            _field(w.Dropdown, "Guardrail", options=self._options(), value=column),
-            _field(w.FloatText, "Tolerance", "15em", value=tolerance, step=0.001),
-            w.Dropdown(options=GUARD_KINDS, value=better or "", layout=w.Layout(width="13em")),
-        ]
-        for control in controls:
-            control.observe(self._forget, "value")
-        self.guards.children += (_row(*controls),)
+            with errors_shown(self.fields, self.result):
+                path = unused(self.file.folder() / f"{self.file.path.stem}-verdict.html")
+                # JupyterLab follows a link in an output, and not one in a widget.
+                link = self.lesson.link(save_report(path, *self.judged))._repr_mimebundle_()
+                self.saved.outputs = [{"output_type": "display_data", "data": link, "metadata": {}}]
 
     def _sections(self) -> list[w.Widget]:
-        def row(*names: str) -> w.HBox:
-            return _row(*(self.fields[name] for name in names))
+        def row(*parts: str | w.Widget) -> w.HBox:
+            controls = [self.fields[part] if isinstance(part, str) else part for part in parts]
+            return w.HBox(controls, layout={"flex_flow": "row wrap", "align_items": "center"})
 
-        rare = w.VBox([row("split", "sheet"), row("date_format", "decimal")])
+        plan = button(_("Use my plan"), self.use_plan)
         return [
-            _heading("1 · The file"),
-            _row(self.fields["file"], self.upload),
+            _heading(_("1 · The file")),
+            row("file", self.file.upload),
+            self.file.status,
+            row("sheet"),
             row("variant", "id"),
             row("a", "b"),
-            row("date"),
-            _heading("2 · The rules, as you fixed them before the test"),
+            row("date", "date_format"),
+            row("decimal"),
+            _heading(_("2 · The rules, as you fixed them before the test")),
+            row(plan, button(_("Use the example's rules"), self.use_example), self.origin),
             row("hypothesis"),
             row("metric", "better"),
+            row("unit", "merge"),
             row("start", "end"),
-            row("min_n"),
+            row("min_n", "split"),
             self.guards,
-            _row(button("Add a guardrail", self.add_guard)),
-            w.Accordion([rare], titles=["Uneven splits and ambiguous files"]),
-            _heading("3 · The verdict"),
-            _row(button("Judge", self.judge, "primary"), self.save_button, self.saved),
+            row("look", button(_("Add a guardrail"), self.add_guard)),
+            _heading(_("3 · The verdict")),
+            row(button(_("Judge"), self.judge, "primary"), self.save_button, self.saved),
             self.result,
         ]
 
-    def _fill(self, rules: Rules, hypothesis: str) -> None:
-        values = {name: value for name, value in vars(rules).items() if name != "guards"}
-        values |= {"metric": rules.metric.column, "better": rules.metric.better}
-        for name, value in (values | {"hypothesis": hypothesis}).items():
-            if value is not None:
-                self.fields[name].value = value
+    def _fill(self, rules: Rules | None, hypothesis: str = "", origin: str = "") -> None:
+        self._forget()
+        self.loaded, self.origin.value = rules, prose(origin)
+        fill_fields(self.fields, rules, hypothesis)
         self.guards.children = ()
-        for guard in rules.guards:
+        for guard in (rules and rules.guards) or [None]:
             self.add_guard(guard)
 
-    def _open(self) -> None:
-        """Offer the file's columns. One file's rules must not carry over to the next unseen."""
-        for name in self.fields.keys() - {"file", "sheet"}:
-            self.fields[name].value = self.blank[name]
-        self.names = []
-        with self._errors_shown():
-            self.names = column_names(self._file(), self._sheet())
-        for name in ("metric", *USUAL_NAMES):
-            usual = (title for title in self.names if name_key(title) in USUAL_NAMES.get(name, ()))
-            self.fields[name].options = self._options()
-            self.fields[name].value = next(usual, "")
-        self.guards.children = ()
-        self.add_guard()
+    def _refresh(self) -> None:
+        """Another file changes no rule of the learner's. The example's go, if they do not fit."""
+        self._forget()
+        outline, metric = self.file.outline, self.fields["metric"]
+        if not outline.columns:
+            return
+        metric.offer(outline.columns)
+        self.fields["unit"].offer(outline.columns)
+        for row in self.guards.children:
+            row.offer(outline)
+        example = self.example[0]
+        if self.loaded is example and metric.is_lost and metric.value == example.metric.column:
+            self._fill(None)
 
-    def _offer_arms(self) -> None:
-        labels = []
-        if column := self.fields["variant"].value:
-            with self._errors_shown():
-                labels = arm_labels(self._file(), column, self._sheet())
-        for name in "ab":
-            # Only a person knows which label is the candidate, unless it is called B.
-            self.fields[name].options = NONE + [(label, label) for label in labels]
-            self.fields[name].value = next((x for x in labels if x.lower() == name), "")
-
-    def _take_upload(self, change: Any) -> None:
-        for file in change["new"]:
-            with self._errors_shown():
-                path = keep_upload(UPLOADS, file["name"], bytes(file["content"]))
-                self.fields["sheet"].value = ""
-                self.fields["file"].value = str(path)
+    def _departures_from_the_plan(self, rules: Rules) -> Iterator[str]:
+        plan = self.loaded
+        changes = plan.differences(rules) if plan and plan is not self.example[0] else {}
+        for name, rule in RULES.items():
+            is_settled = name == "unit" or getattr(plan, name, None) is not None
+            if is_settled and rule.flags[0] in changes:
+                then, now = changes[rule.flags[0]]
+                wording = _("{rule} is {now}, and the plan said {then}")
+                yield wording.format(rule=_(rule.label), now=now, then=then)
 
     def _forget(self, _change: object = None) -> None:
         """A result never stays on show beside settings that did not give it."""
         self.judged, self.save_button.disabled = None, True
-        self.result.value = self.saved.value = ""
-
-    def _on(self, name: str, action: Callable[[], None]) -> None:
-        self.fields[name].observe(lambda _: action(), "value")
-
-    def _file(self) -> str:
-        return str(self.fields["file"].value).strip()
-
-    def _sheet(self) -> str | None:
-        return self.fields["sheet"].value or None
-
-    def _options(self) -> list[tuple[str, str]]:
-        return [*NONE, *((name, name) for name in self.names)]
-
-    @contextmanager
-    def _errors_shown(self) -> Iterator[None]:
-        """Show an error in the form, with the form's labels in place of flags."""
-        try:
-            yield
-        except (LooprError, OSError) as error:
-            flags = (RULE_FLAGS | LAYOUT_FLAGS).items()
-            labels = {f: f"“{self.fields[n].description}”" for n, f in flags if n in self.fields}
-            message = re.sub(r"--[a-z-]+", lambda flag: labels.get(flag[0], flag[0]), str(error))
-            self.result.value = callout("warn", "No verdict yet:", message)
-
-
-def _fields() -> dict[str, Any]:
-    """Named after the fields of `Rules` and `Columns`."""
-    return {
-        "file": _field(w.Text, "File", "41em"),
-        "variant": _field(w.Dropdown, "Arm column", options=NONE),
-        "id": _field(w.Dropdown, "Id column", options=NONE),
-        "a": _field(w.Dropdown, "A, in use", options=NONE),
-        "b": _field(w.Dropdown, "B, the candidate", options=NONE),
-        "date": _field(w.Dropdown, "Date column", options=NONE),
-        "hypothesis": _field(w.Text, "Hypothesis", "48.3em", placeholder="What B changes"),
-        "metric": _field(w.Dropdown, "Test metric", options=NONE),
-        "better": _field(w.Dropdown, "Better when", options=["higher", "lower"]),
-        "start": _field(w.DatePicker, "First day"),
-        "end": _field(w.DatePicker, "Last day"),
-        "min_n": _field(w.IntText, "Minimum N"),
-        "split": _field(w.FloatText, "B's planned share", value=0.5, step=0.05),
-        "sheet": _field(w.Text, "Sheet"),
-        "date_format": _field(w.Text, "Date format", placeholder="%d/%m/%Y"),
-        "decimal": _field(w.Dropdown, "Decimal mark", options=[*NONE, *((m, m) for m in MARKS)]),
-    }
-
-
-def _field(kind: type, label: str, width: str = "24em", **traits: Any) -> Any:
-    style = {"description_width": "9em"}
-    if kind is w.Text:
-        traits["continuous_update"] = False  # or a click can overtake the last keys
-    return kind(description=label, style=style, layout=w.Layout(width=width), **traits)
-
-
-def _row(*controls: w.Widget) -> w.HBox:
-    return w.HBox(controls, layout=w.Layout(flex_flow="row wrap"))
+        self.result.value, self.saved.outputs = "", ()
 
 
 def _heading(text: str) -> w.HTML:
-    return w.HTML(f'<div style="margin-top:10px"><b>{text}</b></div>')
+    return w.HTML(f'<div style="margin-top:10px"><b>{prose(text)}</b></div>')
