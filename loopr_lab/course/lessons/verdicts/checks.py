@@ -6,17 +6,10 @@ from loopr_lab.course.kit.exercise import Mistake, call, expect, number, require
 from loopr_lab.course.lessons.verdicts.story import Arm, judge_arms
 from loopr_lab.language import _
 from loopr_lab.numbers import whole_number
-from loopr_lab.verdict import Outcome, Rules, Verdict, z_score
+from loopr_lab.verdict import RULES, Outcome, Rules, Verdict, z_score
 
 E0002 = Rules("resposta", 212, ["reclamou:0.01", "optout:0.005"], "2026-05-04", "2026-07-26")
 E0002_Z = 2.8543
-AGREED = {
-    "--metric": "metric",
-    "--min-n": "min_n",
-    "--guard": "guards",
-    "--from": "start",
-    "--to": "end",
-}
 TESTS = 500
 
 
@@ -60,13 +53,13 @@ def write_the_rule(function: object) -> str:
 
 def redo_e0002(answer: object) -> str:
     verdict = expect(answer, Verdict, _("the verdict that `judge` returns"))
-    for flag, (yours, agreed) in verdict.rules.differences(E0002).items():
-        if flag in AGREED:
+    differences = verdict.rules.differences(E0002)
+    for rule in ("metric", "min_n", "guards", "start", "end"):
+        if values := differences.get(RULES[rule].flags[0]):
             wrong = _(
-                "Check `{rule}`: you have `{yours}`, and the clinic had `{agreed}`.",
-                rule=AGREED[flag],
-                yours=yours,
-                agreed=agreed,
+                "Check `{rule}`: you have `{values[0]}`, and the clinic had `{values[1]}`.",
+                rule=rule,
+                values=values,
             )
             raise Mistake(wrong)
     require(
