@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -112,3 +114,23 @@ def test_bad_input_exits_2(run, words, message):
     code, out = run(f"verdict {words}")
     assert code == 2
     assert message in out
+
+
+def test_portuguese_keeps_the_intervals(run, monkeypatch):
+    monkeypatch.setenv("LOOPR_LANGUAGE", "pt")
+    assert "Efeito: Δ=+0,1000 (IC de 95%: +0,0313 a +0,1675)" in run(f"verdict {E0002}")[1]
+
+
+def test_a_verdict_on_numbers_by_unit_imports_no_heavy_library(example_csv):
+    flags = f"verdict --csv {example_csv} --from 2026-05-04 --metric custo --min-n 9 --unit id"
+    code = (
+        "import sys; from loopr_lab.cli import main; assert main(sys.argv[1:]) < 2;"
+        "assert not {'scipy', 'pandas', 'markdown_it'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code, *flags.split()], check=True)
+
+
+@pytest.mark.parametrize("trap", ["ramp", "before-and-after"])
+def test_the_reference_traps_of_periods(run, reference_data, trap):
+    code, out = run("verdict --metric resposta --min-n 100", reference_data / f"traps/{trap}.csv")
+    assert (code, "period" in out) == (1, True)

@@ -52,9 +52,9 @@ OTHER_LABELS = {
     "target": "meta|alvo",
     "min_n": "min n|min_n|minimum sample|n minimo|amostra minima",
     "weekly": "volume semanal",
-    "start": "start|inicio",
-    "end": "end|fim",
-    "split": "split",
+    "start": "start|inicio|primeiro dia",
+    "end": "end|fim|ultimo dia",
+    "split": "split|fatia de b",
     "unit": "unidade",
 }
 EACH_ARM = re.compile(r"( rows| linhas)?( (per|an|por) (arm|variant|variante|braco))?( ?\(.*\))?$")
@@ -67,7 +67,9 @@ HEADERS = {
     "note": "notes?|notas?|why|reason|motivo",
 }
 TITLE = r"(?:guardrails?|tolerances?|do not worsen|n[aã]o piorar|toler[aâ]ncias?|vigiadas?)"
-LISTED = re.compile(rf"(?:{TITLE} ?:|(?:guardrail|do not worsen|n[aã]o piorar) ) ?(.*)", re.I)
+LISTED = re.compile(
+    rf"(?:{TITLE} ?:|(?:guardrail|vigiada|do not worsen|n[aã]o piorar) ) ?(.*)", re.I
+)
 NOTES = re.compile(r"(notes?|notas?|forecast|results?|resultados?|hypothesis|hipotese)$")
 NOTE = re.compile(r"(note|nota|why|motivo|author|autora?|by|por) ?: [^\d.,]|dat[ae]: \d+[-/]")
 LABELLED = re.compile(r"(\S+ ){0,3}\S*?[:=|≤≥<>]")

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from loopr_lab.errors import InputError
+from loopr_lab.language import speaking
 from loopr_lab.verdict import Guardrail, Metric, Plan, Rules, parse_plan, read_plan, write_plan
 from tests.verdict.planning.test_plan import SAMPLE, clinic
 
@@ -247,3 +248,19 @@ def test_any_text_is_read_or_refused(parts):
     except InputError:
         return
     assert plan.rules.min_n >= 1
+
+
+@pytest.mark.parametrize("language", ["en", "pt"])
+def test_the_spellings_that_an_error_shows_are_read(language):
+    with speaking(language), pytest.raises(InputError) as error:
+        parse_plan("optout: 0")
+    *rules, note = re.findall("`(.+?)`", str(error.value))
+    plan = parse_plan("\n".join(["Metric: m", *rules, f"{note} agreed on 4 May"]))
+    assert [guard.amount for guard in plan.rules.guards] == ["0.01", "0.02", "1.2x"]
+
+
+def test_a_page_written_in_portuguese_is_the_same_plan(tmp_path):
+    with speaking("pt"):
+        page = write_plan(clinic(), tmp_path)
+    assert "Leva 9 semanas" in page.read_text("utf-8")
+    assert read_plan(page) == clinic()
