@@ -39,7 +39,7 @@ class Card(Printable):
     ) -> Self:
         latest = tested.latest
         shown = [Loss(tested.name, guard) for guard in latest.verdict.guards]
-        losses = dict.fromkeys(losses_of(latest.candidate, experiments))
+        losses = losses_of(latest.candidate, experiments)
         return cls(
             latest.verdict,
             (latest.hypothesis or "") if hypothesis is None else hypothesis,
@@ -116,18 +116,18 @@ class Card(Printable):
 
     def _earlier_losses(self) -> list[str]:
         """One sentence for each experiment and guardrail, with the counts of its last failure."""
-        grouped: dict[tuple[str, str], list[Loss]] = {}
-        for loss in self.losses:
-            grouped.setdefault((loss.experiment, loss.guard.rule.column), []).append(loss)
+        grouped: dict[tuple[str, str], list[str]] = {}
+        for name, guard in self.losses:
+            grouped.setdefault((name, guard.rule.column), []).append(phrases.guard_phrase(guard))
         return [
             ngettext(
                 "this candidate failed a guardrail in {name}: {guard}",
                 "this candidate failed a guardrail {n} times in {name}, last with {guard}",
-                len(losses),
+                len(set(failures)),
                 name=name,
-                guard=phrases.guard_phrase(losses[-1].guard),
+                guard=failures[-1],
             )
-            for (name, _column), losses in grouped.items()
+            for (name, _column), failures in grouped.items()
         ]
 
     def _cost(self) -> str:

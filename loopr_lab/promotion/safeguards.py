@@ -136,8 +136,8 @@ def _require_new_rows(
 
 def require_later_rows(new: HeldBack, origin: Experiment) -> None:
     """The rows that won the promotion cannot also confirm it."""
-    is_dated = UNDATED not in (new.start, origin.latest.start)
-    if _counted(origin, _seen(new)) and (is_dated or _repeats(new, origin)):
+    days_tell = UNDATED not in (new.start, origin.latest.start) and not _is_eval(new)
+    if _counted(origin, _seen(new)) if days_tell else _repeats(new, origin):
         raise _rows_taken(new, origin)
 
 

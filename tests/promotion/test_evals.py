@@ -50,6 +50,15 @@ def test_one_candidates_results_cannot_win_for_another(loop, tmp_path):
         loop.record(evaluated(40))
 
 
+def test_the_results_that_won_a_promotion_cannot_also_confirm_it(loop):
+    loop.record(evaluated(40))
+    loop.decide("approved", by="Ana")
+    loop.promote()
+    with pytest.raises(Refused, match="E0001"):
+        loop.holdback(evaluated(40))
+    assert loop.holdback(evaluated(5)).advises_rollback
+
+
 def test_running_the_eval_again_is_a_later_look_on_any_day(loop):
     loop.record(evaluated(39, b_costs=0.02, data="2026-03-02"))
     again = loop.record(evaluated(40, data="2026-03-09"))

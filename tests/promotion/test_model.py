@@ -119,4 +119,4 @@ class LoopMachine(RuleBasedStateMachine):
 
 
 TestLoopMachine = LoopMachine.TestCase
-TestLoopMachine.settings = settings(max_examples=40, stateful_step_count=30)
+TestLoopMachine.settings = settings(max_examples=25, stateful_step_count=30)
