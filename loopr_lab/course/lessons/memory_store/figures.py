@@ -34,7 +34,7 @@ def plot_budget(ops: Sequence[Op], limit: int) -> Chart:
     labels = [shorten(label, 50, placeholder="…") for label in labels]
     axes.set_yticks(range(len(ops)), labels, ha="left", parse_math=False)
     axes.tick_params(axis="y", length=0, pad=235)
-    axes.set(xlim=(0, 1.25 * limit or 1), ylim=(len(ops) - 0.4, -0.6))
+    axes.set(xlim=(0, 1.35 * limit or 1), ylim=(len(ops) - 0.4, -0.6))
     axes.set_xlabel(_("characters (dark: just written; dashed: the budget)"), fontsize=9)
     alt = _(
         "Characters used of {limit} after each write: {sizes}.", limit=limit, sizes=", ".join(sizes)
