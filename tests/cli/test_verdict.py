@@ -97,7 +97,7 @@ def test_a_plan_gives_the_rules_and_flags_may_only_complete_it(run, tmp_path):
     for flag in ("--min-n 100", "--guard reclamou:0.02", "--from 2026-05-11", "--split 0.4"):
         code, out = run(f"{planned} {flag}")
         assert code == 2
-        assert f"{flag} contradicts the plan" in out
+        assert f"{flag} contradiz o plano" in out
 
 
 @pytest.mark.parametrize(
