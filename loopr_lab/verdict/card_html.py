@@ -27,7 +27,7 @@ def verdict_html(verdict: Findings) -> str:
 
 def verdict_rows(verdict: Findings) -> list[Row]:
     """The three things that a win needs, then any remarks."""
-    guards = [_guard_row(guard, verdict.failed_before) for guard in verdict.guards]
+    guards = [_guard_row(guard) for guard in verdict.guards]
     return [
         _sample_row(verdict),
         _metric_row(verdict),
@@ -88,10 +88,8 @@ def _metric_row(verdict: Findings) -> Row:
     return Row(_("Result"), text, ", ".join([phrases.gain_phrase(verdict), *blanks]), tone)
 
 
-def _guard_row(guard: GuardResult, failed_before: tuple[str, ...]) -> Row:
+def _guard_row(guard: GuardResult) -> Row:
     column, status = guard.rule.column, _(phrases.STATUSES[guard.status])
-    tone = "good" if guard.passed else "bad" if guard.breached else "wait"
-    if guard.passed and column in failed_before:
-        status, tone = _("failed at an earlier look"), "bad"
+    tone = "good" if guard.passed else "wait" if guard.status in ("blanks", "no data") else "bad"
     text = f"{column} {phrases.counts_phrase(guard.observed)}: {status}"
     return Row(_("Guardrail"), text, phrases.limits_phrase(guard), tone)

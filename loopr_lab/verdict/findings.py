@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from loopr_lab.errors import InputError
+from loopr_lab.files import fold
 from loopr_lab.language import _
 from loopr_lab.verdict import blanks, stats
 from loopr_lab.verdict.counts import Comparison, Tally
@@ -29,14 +30,17 @@ class GuardResult:
     observed: Comparison
     blanks: tuple[int, int] = (0, 0)
     could_be_hidden: bool = False  # a breach, by the blanks
+    failed_before: bool = False
 
     @property
-    def status(self) -> Literal["passed", "breached", "blanks", "no data"]:
+    def status(self) -> Literal["passed", "breached", "failed before", "blanks", "no data"]:
         a, b = self.observed.a.value, self.observed.b.value
         if a is None or b is None:
             return "no data"
         if self.rule.is_breached(a, b):
             return "breached"
+        if self.failed_before:
+            return "failed before"
         return "blanks" if self.could_be_hidden else "passed"
 
     @property
@@ -116,6 +120,7 @@ class Findings:
                 self.tally.columns[guard.column],
                 self.tally.blanks.get(guard.column, (0, 0)),
                 blanks.could_hide_breach(self.tally, guard),
+                fold(guard.column) in map(fold, self.failed_before),
             )
             for guard in self.rules.guards
         )

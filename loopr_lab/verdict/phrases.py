@@ -13,6 +13,7 @@ from loopr_lab.verdict.terms import Guardrail
 STATUSES = {
     "passed": N_("ok"),
     "breached": N_("FAILS"),
+    "failed before": N_("failed at an earlier look"),
     "blanks": N_("blanks could hide a failure"),
     "no data": N_("no data"),
 }

@@ -11,6 +11,7 @@ from loopr_lab.verdict.significance import Effect
 STATUSES = {
     "passed": (N_("WITHIN"), "DENTRO"),
     "breached": (N_("FAILS"), "FALHA"),
+    "failed before": (N_("FAILED EARLIER"), "FALHA ANTERIOR"),
     "blanks": (N_("BLANKS"), "EM BRANCO"),
     "no data": (N_("NO DATA"), "SEM DADOS"),
 }

@@ -205,3 +205,4 @@ def test_a_guardrail_that_failed_before_stays_failed():
     again = decide(now.tally, now.rules, failed_before=["x"])
     assert (now.outcome, again.outcome) == (Outcome.B_GANHOU, Outcome.A_SEGUE)
     assert "x failed at an earlier look" in str(again)
+    assert (again.guards[0].passed, "WITHIN" in str(again)) == (False, False)

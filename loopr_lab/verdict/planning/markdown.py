@@ -10,7 +10,7 @@ from markdown_it.tree import SyntaxTreeNode
 from loopr_lab.errors import InputError
 from loopr_lab.language import _
 
-LONGEST_PAGE, LONGEST_LINE = 100_000, 2_000
+LONGEST_PAGE, LONGEST_LINE, MOST_LINES = 100_000, 2_000, 2_000
 CHECKBOX = re.compile(r"^\[[ xX]\] ")
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 
@@ -29,8 +29,8 @@ class Line(NamedTuple):
 
 def seen_lines(text: str) -> Iterator[Line]:
     source = re.split(r"\r\n?|\n", text)
-    if len(text) > LONGEST_PAGE or max(map(len, source)) > LONGEST_LINE:
-        raise InputError(_("a plan has at most 100,000 characters, 2,000 to a line"))
+    if len(text) > LONGEST_PAGE or max(map(len, source)) > LONGEST_LINE or len(source) > MOST_LINES:
+        raise InputError(_("a plan has at most 100,000 characters, in 2,000 lines of up to 2,000"))
     parser = MarkdownIt().enable(["table", "strikethrough"]).disable("reference")
     tokens = parser.parse(text.replace("\N{NO-BREAK SPACE}", " "))
     levels = (inner.level for token in tokens for inner in (token, *(token.children or ())))

@@ -203,6 +203,7 @@ def test_any_other_rule_is_refused_by_its_line(read, rule):
         ("", "no minimum N"),
         ("Minimum N: 0", "at least 1"),
         ("x" * 3000, "at most"),
+        ("x\n" * 3000, "at most"),
         (HEAD + "Guardrails: none\n\n" + ">" * 30 + " optout: 0", "too deeply"),
         (HEAD + "*" * 990 + "x" + "*" * 990, "too deeply"),
     ],
