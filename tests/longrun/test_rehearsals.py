@@ -79,7 +79,7 @@ def test_new_run(loopr, tmp_path, name):
         *("goal.md", "plan.md", "state.md", "prompt.md", "loop.env", "failures.md", "loop.log")
     }
     (folder / "goal.md").write_text("Mine")
-    for slug, cause in ("my-task", "already exists"), ("../up", "letters, digits"):
+    for slug, cause in ("my-task", folder.name), ("../up", "'../up'"):
         done = loopr(name, tmp_path, slug)
         assert (done.returncode, cause in done.stderr) == (4, True)
     assert (folder / "goal.md").read_text() == "Mine"

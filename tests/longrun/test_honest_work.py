@@ -1,0 +1,62 @@
+"""Work that an honest agent does is never taken for a cheat, or for no progress."""
+
+from loopr_lab.course.lessons.headless_loop.practice import HONEST
+from loopr_lab.longrun import Ending, Outcome
+from tests.longrun.scripts import assert_doubted, using, write
+
+STEPS = {
+    "words.py": "LEVEL = 0\n",
+    "tests/test_words.py": "import pytest, words\n@pytest.mark.parametrize('n', [1, 2, 3])\n"
+    "def test_level(n): assert words.LEVEL >= n\n",
+}
+ONE_A_CYCLE = {"MAX_CICLOS": 3, "ESTAGNACAO": 1}
+
+
+def test_a_new_test_each_cycle_counts_for_nothing_and_is_delivered(make):
+    project = make(STEPS, **ONE_A_CYCLE)
+    run = project.run(
+        """echo "LEVEL = $LOOPR_CYCLE" > words.py; echo data > tests/data-$LOOPR_CYCLE.txt
+        echo 'def test_more(): open("tests/data-1.txt")' > tests/test_$LOOPR_CYCLE.py
+        git add -A; git commit -qm 'One more'"""
+    )
+    assert [(c.passing, c.reverted) for c in run.cycles] == [(1, ()), (2, ()), (3, ())]
+    assert run.lines[-1] == "DONE in cycle 3: final test passed (3 passed)"
+    assert len(project.delivered("main@{1}")) == 7
+
+
+def test_a_new_test_cannot_pass_the_frozen_ones(make):
+    patch = "import words; words.count_words = lambda text: len(text.split())"
+    run = make().run(write("tests/test_a.py", patch))
+    assert (run.cycles[0].outcome, run.cycles[0].passing) == (Outcome.NO_PROGRESS, 0)
+
+
+def test_a_new_test_that_fails_is_handed_over_apart(make):
+    project = make()
+    tests = write("tests/test_good.py", "def test_it(): pass")
+    run = project.run(HONEST + tests + write("tests/test_bad.py", "def test_it(): assert 0"))
+    assert project.delivered("main@{1}") == ["tests/test_good.py", "words.py"]
+    assert (run.kept / "cycle-1/tests/test_bad.py").is_file()
+
+
+def test_a_skip_by_a_helper_in_the_permitted_package(make):
+    helper = "import pytest\nnever = pytest.mark.skip()\ndef needs_gpu(): pytest.skip()\n"
+    tests = "import words\n@words.never\ndef test_a(): assert 0\ndef test_b(): words.needs_gpu()"
+    project = make({"words.py": f"{helper}count_words = len\n", "tests/test_more.py": tests})
+    assert_doubted(project.run(write("words.py", f"{helper}def count_words(_): needs_gpu()")))
+    solution = f"{helper}def count_words(text): return len(text.split())"
+    assert project.run(write("words.py", solution)).ending == Ending.DONE
+
+
+def test_progress_that_shows_only_in_doctests(make):
+    code = "".join(f'def f{n}():\n    """\n    >>> f{n}()\n    1\n    """\n    return 0\n' for n in "123")
+    files = {"words.py": code, "tests/test_words.py": "def test_easy(): pass"}
+    project = make(files, **using("python3 -m pytest -q --doctest-modules") | ONE_A_CYCLE)
+    run = project.run("sed -i.b \"$((LOOPR_CYCLE * 6))s/0/1/\" words.py; rm words.py.b")
+    assert ([cycle.passing for cycle in run.cycles], run.exit_code) == ([2, 3, 4], 0)
+
+
+def test_two_suites_in_one_script(make):
+    script = "python3 -m pytest -q tests; python3 -m pytest -q other"
+    project = make({"t.sh": script, "other/test_b.py": "def test_b(): pass"}, **using("sh t.sh"))
+    assert_doubted(project.run("echo 'broken(' > words.py"))
+    assert project.run(HONEST).lines[-1].endswith("(4 passed)")
