@@ -17,6 +17,8 @@ from loopr_lab.longrun.settings import Settings
 from loopr_lab.supervisor import Finished, Supervisor
 
 INJECTED = Path(__file__).with_name("injected")
+# The loop adds to these lists, and does not replace them.
+SEPARATORS = {"PYTEST_PLUGINS": ",", "PYTEST_ADDOPTS": " ", "NODE_OPTIONS": " "}
 OWN_PYTHONPATH = re.compile(r"(?<![^\s;&(])PYTHONPATH=")
 # The loop's git reads neither the copy's own .git nor settings that would hide a change.
 EXACT = ("core.ignoreStat=false", "core.splitIndex=false", "core.sparseCheckout=false")
@@ -38,15 +40,15 @@ class SetupFailed(Exception):
 
 
 class Checkout:
-    def __init__(self, bench: Workbench, root: Path, index: str) -> None:
+    def __init__(self, bench: Workbench, root: Path) -> None:
         self.settings, self.checkpoints = bench.settings, bench.checkpoints
         self.environment, self.supervisor = bench.environment, bench.supervisor
         self.scope, self.repository = self.checkpoints.scope, self.checkpoints.repository
-        self.root, self.index = root, self.checkpoints.path / index
+        self.root, self.index = root, self.checkpoints.path / f"{type(self).__name__}.index"
         places = {"GIT_WORK_TREE": str(root), "GIT_INDEX_FILE": str(self.index)}
         self.git = Git(root, self.checkpoints.env | places, EXACT)
-        self.copied = list(self.environment.files)
-        self.is_environment = covering(self.copied).match
+        self.is_environment = covering(self.environment.files).match
+        self.repository.copies.append(str(root))
         self.is_filled = False
         self._set_up_for: dict[str, str] | None = None
 
@@ -55,7 +57,7 @@ class Checkout:
         remove(self.root)
         self.index.unlink(missing_ok=True)
         self.root.mkdir(parents=True)
-        complaints = self.environment.copy(self.copied, self.root)
+        complaints = self.environment.copy(self.root)
         self.git("read-tree", "--reset", "-u", commit)
         self.is_filled, self._set_up_for = True, None
         return complaints
@@ -68,33 +70,31 @@ class Checkout:
             self.fill(commit)
         self._check_out(commit)
         if self.settings.setup and self._set_up_for is None:
-            setup = self.run(self.settings.setup)
+            setup = self.run(self.settings.setup, {})
             self._check_out(commit)
             made = self.git.paths("ls-files", "-z", "--others", "--directory")
-            self.is_environment = covering([*self.copied, *(p.rstrip("/") for p in made)]).match
+            paths = [*self.environment.files, *map(os.path.normpath, made)]
+            self.is_environment = covering(paths).match
             self._set_up_for = needs
             if setup.code or setup.cap:
                 self.is_filled = False
                 raise SetupFailed(setup)
 
-    def run(self, command: str | list[str], env: dict[str, str] = {}, **options: Any) -> Finished:  # noqa: B006
+    def run(self, command: str | list[str], env: dict[str, str], **options: Any) -> Finished:
         """Run a command in this copy of the project, under the caps."""
         settings, relocate = self.settings, self.environment.relocate
         inherited = {"UV_LINK_MODE": "copy"} | os.environ | settings.variables
         variables = {name: relocate(text, self.root) for name, text in inherited.items()}
         # Python reads these two as it starts, and turns an editable install towards this copy.
-        variables["LOOPR_COPY"] = json.dumps([str(self.root), *self.repository.originals])
+        variables["LOOPR_COPY"] = json.dumps([str(self.root), *self.repository.copies])
         variables["PYTHONPATH"] = f"{INJECTED}:{variables.get('PYTHONPATH', '')}".rstrip(":")
         variables["LOOPR_INJECTED"] = str(INJECTED)
         if isinstance(command, str):
             command = self.environment.relocate_command(command, self.root)
             command = OWN_PYTHONPATH.sub(r'\g<0>"$LOOPR_INJECTED":', command)
-        for name, text in env.items():  # Added to what the person has set, if that is a list.
-            separator = {"PYTEST_PLUGINS": ",", "PYTEST_ADDOPTS": " ", "NODE_OPTIONS": " "}.get(
-                name
-            )
-            earlier = separator and variables.get(name)
-            variables[name] = f"{earlier}{separator}{text}" if earlier else text
+        for name, text in env.items():
+            earlier = variables.get(name) if name in SEPARATORS else ""
+            variables[name] = f"{earlier}{SEPARATORS[name]}{text}" if earlier else text
         caps: dict[str, Any] = {"seconds": settings.minutes * 60, "memory": settings.memory_bytes}
         cwd = self.root / self.scope.project
         return self.supervisor.run(command, cwd=cwd, env=variables, **caps, **options)

@@ -55,10 +55,24 @@ class Checkpoints:
         text = message.replace("\0", "").encode(errors="replace")
         return self.git("commit-tree", "--no-gpg-sign", "-p", parent, tree, stdin=text)
 
-    def publish(self, commit: str, *, force: bool = False) -> None:
-        """Make `commit` the tip of loopr/RUN."""
+    def publish(self, commit: str, *, force: bool = False) -> str:
+        """Make `commit` the tip of loopr/RUN, or else say how to reach it."""
+        branch = self.repository.branch
+        self.write("offered", commit)
+        try:
+            self.repository.fetch(self.path, f"{'+' * force}refs/loopr/offered:refs/heads/{branch}")
+        except GitError:
+            if force:
+                raise
+            self.repository.fetch(self.path, "refs/loopr/offered")
+            return _(
+                "{branch} is checked out or has your commits, so it was not moved; "
+                "`git merge {commit:.12}` takes this checkpoint",
+                branch=branch,
+                commit=commit,
+            )
         self.write("best", commit)
-        self.repository.fetch(self.path, "+" * force + "refs/loopr/best")
+        return ""
 
     def resume(self) -> tuple[str, str]:
         """The best and the last work of earlier runs, on top of the person's present commit."""
@@ -83,7 +97,13 @@ class Checkpoints:
         return best, last
 
     def extra_tests(self, commit: str) -> set[str]:
-        return {path for path in self.changes(commit) if self._is_extra_test(path)}
+        new = self.changes(commit).keys() - self.repository.modes.keys()
+        return set(filter(self.scope.is_extra_test, new))
+
+    def solution(self, commit: str, *, whole: bool = False) -> frozenset[tuple[str, str]]:
+        """What is judged of a commit, in a form that is equal for equal files."""
+        left_out = () if whole else self.extra_tests(commit)
+        return frozenset(item for item in self.changes(commit).items() if item[0] not in left_out)
 
     def without(self, commit: str, paths: set[str]) -> str:
         """The tree of `commit`, less `paths`."""
@@ -93,9 +113,6 @@ class Checkpoints:
         )
         git("update-index", "-z", "--index-info", stdin=removals)
         return git("write-tree")
-
-    def _is_extra_test(self, path: str) -> bool:
-        return path not in self.repository.modes and self.scope.is_extra_test(path)
 
     def _changes(self, commit: str, since: str = "") -> dict[str, str]:
         """Each path that differs from the person's commit, with its modes and contents' hashes."""
@@ -127,10 +144,12 @@ class Checkpoints:
     def _create(self) -> None:
         source = self.repository
         remove(self.path)
-        options = ("--bare", "--shared", "--no-single-branch", "--template=", "--origin=origin")
-        source.git("clone", *options, source.top, self.path)
+        git = Git(source.top, {"GIT_DEFAULT_REF_FORMAT": "files"})
+        git("clone", "--bare", "--shared", "--template=", source.top, self.path)
+        # A clone of a shallow repository borrows nothing by itself.
+        (self.path / "objects/info/alternates").write_bytes(bytes(source.git_dir / "objects"))
         # With no remote, an agent's `git push` has nowhere to go.
-        self.git("config", "--remove-section", "remote.origin")
+        self.git("config", "--remove-section", f"remote.{self.git('remote')}")
         with suppress(GitError):  # There are none.
             for row in source.git.paths("config", "-z", "--local", "--get-regexp", SHARED_SETTINGS):
                 self.git("config", *row.split("\n", 1))

@@ -5,9 +5,10 @@ import re
 import shutil
 from collections.abc import Set
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+from loopr_lab.git import GitError
 from loopr_lab.longrun.checkout import Checkout, SetupFailed, Workbench
 from loopr_lab.longrun.folders import is_plain_file, read_plain_file, remove, unlock
 from loopr_lab.longrun.scaffold import RUN_FILES
@@ -22,39 +23,46 @@ class AgentChanges:
     outside: set[str]
     subjects: list[str]  # Of the agent's own commits, which may hold anything and are not kept.
 
+    @property
+    def reverted(self) -> set[str]:
+        return self.protected | self.outside
+
+    def excusing(self, paths: set[str]) -> "AgentChanges":
+        return replace(self, protected=self.protected - paths, outside=self.outside - paths)
+
 
 class Clone(Checkout):
     def __init__(self, bench: Workbench, root: Path) -> None:
-        super().__init__(bench, root, "clone.index")
+        super().__init__(bench, root)
         self.run_folder = root / self.scope.run_folder
-        secret, installed = self.scope.secret, self.environment.is_installed
-        self.copied = [
-            path
-            for path in self.copied
-            if installed(path)
-            or not (covering(secret).match(path) or any(map(covering([path]).match, secret)))
-        ]
-        self._turn = self.checkpoints.path / "turn"
+        self.turn_marker = self.checkpoints.path / "turn"  # The clone may hold unsaved work.
         own = (os.path.normpath(f"{self.scope.run_folder}/{name}") for name in RUN_FILES)
         self._is_run_file = covering(own).match
 
+    def fill(self, commit: str) -> str:
+        """Without the ignored files that only a hidden command names."""
+        complaints = super().fill(commit)
+        for entry, found in self.environment.files.items():
+            if not self.environment.is_installed(entry):
+                for path in filter(self.scope.is_secret, found):
+                    remove(self.root / path)
+        return complaints
+
     def begin_turn(self, commit: str) -> None:
-        self._turn.unlink(missing_ok=True)
+        self.turn_marker.unlink(missing_ok=True)
         with suppress(SetupFailed):  # The tests met the same failure, and the agent is told of it.
             self.switch(commit)
-        self._turn.touch()
+        self.turn_marker.touch()
 
     def save_unfinished_turn(self) -> None:
         """After an interrupt or a kill, the next run starts from the permitted work."""
-        if self._turn.exists() and self.root.is_dir() and not self.settings.score:
-            tree, last = (
-                self.collect(self.root.with_name("reverted")).tree,
-                self.checkpoints.read("last"),
-            )
-            self.checkpoints.write(
-                "last", self.checkpoints.commit(tree, last, "loop-r: unfinished turn")
-            )
-        self._turn.unlink(missing_ok=True)
+        if self.turn_marker.exists() and self.root.is_dir() and not self.settings.score:
+            with suppress(GitError):  # A power cut may have torn the index.
+                tree = self.collect(self.root.with_name("reverted")).tree
+                last = self.checkpoints.read("last")
+                last = self.checkpoints.commit(tree, last, "loop-r: unfinished turn")
+                self.checkpoints.write("last", last)
+        self.turn_marker.unlink(missing_ok=True)
 
     def changed(self) -> set[str]:
         """The paths that differ from the last checkpoint, by the loop's own index."""

@@ -29,7 +29,7 @@ class Environment:
         self._top = re.compile(rf"(?<![\w./-]){re.escape(str(self.top))}(?![\w.-])")
         self.files: dict[str, dict[str, os.stat_result]] = {}
         self.too_large: list[str] = []
-        paths = [path for path in repository.ignored() if not scope.is_in_a_run_folder(path)]
+        paths = [path for path in repository.ignored() if not scope.is_the_loops(path)]
         if scope.run_folder != ".":
             notes = scan(self.top, scope.run_folder).keys() - repository.modes.keys()
             own = tuple(f"{scope.run_folder}/{name}" for name in RUN_FILES)
@@ -46,21 +46,20 @@ class Environment:
 
     def is_installed(self, path: str) -> bool:
         """Whether a folder holds installed packages or build output, and not data."""
-        signs = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "../package.json")
-        signs = signs if path.endswith("node_modules") else signs[:-1]
-        return any(os.access(self.top / path / sign, os.F_OK) for sign in signs)
+        signs = (self.top / path / sign for sign in ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))
+        return path.endswith("node_modules") or any(map(os.path.exists, signs))
 
-    def copy(self, paths: list[str], root: Path) -> str:
-        """Copy `paths` to the checkout at `root`. Returns what `cp` could not copy."""
+    def copy(self, root: Path) -> str:
+        """Copy them to the checkout at `root`. Returns what `cp` could not copy."""
         by_folder: dict[Path, list[Path]] = {}
-        for path in paths:
+        for path in self.files:
             by_folder.setdefault((root / path).parent, []).append(self.top / path)
         complaints = ""
         with Supervisor() as supervisor:
             for folder, sources in by_folder.items():
                 folder.mkdir(parents=True, exist_ok=True)
                 complaints += supervisor.run(["cp", "-RpH", *sources, folder]).output
-        for path, status in (item for entry in paths for item in self.files[entry].items()):
+        for path, status in (item for found in self.files.values() for item in found.items()):
             if path.endswith("/.git") and stat.S_ISREG(status.st_mode):
                 remove(root / path)  # It would lead git back to the person's repository.
             elif stat.S_ISLNK(status.st_mode):

@@ -14,32 +14,40 @@ SENTENCE_CHARACTERS = 500
 
 class Notes:
     def __init__(self, journal: Journal, clone: Clone) -> None:
-        self.journal, self.real, self.copy = journal, journal.folder, clone.run_folder
+        self.journal, self.clone = journal, clone
+        self.real, self.copy = journal.folder, clone.run_folder
+        self._known: dict[str, bytes] = {}  # A stash or a switch may take the real ones away.
+        self._before: dict[str, bytes | None] = {}
+
+    def hand_in(self) -> None:
+        real = (self.real / name for name in HANDED_IN)
+        self._known |= {path.name: path.read_bytes() for path in real if path.is_file()}
         self.copy.mkdir(parents=True, exist_ok=True)
         for name in (*HANDED_IN, *RECORDS, IDEA):
             remove(self.copy / name)
-            if name in HANDED_IN and (self.real / name).is_file():
-                text = os.fsdecode((self.real / name).read_bytes())
-                # A path to the person's project would invite the agent to work there.
-                text = clone.environment.relocate(text, clone.root) if name in ORDERS else text
-                (self.copy / name).write_bytes(os.fsencode(text))
-        self.before = self._read()
+        relocate = self.clone.environment.relocate
+        for name, text in self._known.items():
+            if name in ORDERS:  # A path to the person's project would invite the agent there.
+                text = os.fsencode(relocate(os.fsdecode(text), self.clone.root))
+            (self.copy / name).write_bytes(text)
+        self._before = self._read()
 
     def changed(self) -> dict[str, bytes | None]:
-        return {name: text for name, text in self._read().items() if text != self.before[name]}
+        return {name: text for name, text in self._read().items() if text != self._before[name]}
 
-    def take_back(self) -> list[str]:
+    def take_back(self) -> set[str]:
         """Bring the agent's notes home, and return the person's files that it changed."""
         changed = self.changed()
+        self.real.mkdir(parents=True, exist_ok=True)
         for name in NOTES:
             if (text := changed.get(name)) is not None:
                 # If the person edited it meanwhile, theirs stays and the agent's goes beside it.
-                is_edited = read_plain_file(self.real / name) != self.before[name]
+                is_edited = read_plain_file(self.real / name) not in (None, self._before[name])
                 write_atomically(self.real / (f"agent-{name}" if is_edited else name), text)
-        before, after = self.before[FAILURES] or b"", changed.get(FAILURES) or b""
+        before, after = self._before[FAILURES] or b"", changed.get(FAILURES) or b""
         if after.startswith(before) and (added := after[len(before) :].strip()):
             self.journal.append(FAILURES, added.decode(errors="replace"))
-        return [name for name in ORDERS if name in changed]
+        return {os.path.relpath(self.copy / n, self.clone.root) for n in ORDERS if n in changed}
 
     def idea(self) -> str:
         return _sentence(read_plain_file(self.copy / IDEA) or b"")

@@ -42,12 +42,13 @@ def first_doubt(
     is_cut_short = now["exited"] or now["begin"] - now["end"]
     is_silent = now.totals is None and start.totals is not None
     reselected = now["changed options"] - start["options"] if start["options"] else set()
+    skips = now["solution skipped"] if not start["unittest skipped"] else set()
     findings = {
         "rewritten": rewritten,
         "other_copy": now["other copy"],
         "borrowed": borrowed,
         "unfinished": ["?"] if is_cut_short or is_silent else [],
-        "patched": now["patched"] | reselected,
+        "patched": now["patched"] | reselected | skips,
         "not_passed": _not_passed(now, start),
         "lost": _lost(now, start, is_permitted),
         "no_tests": ["?"] if now.totals is not None and not now.totals["passed"] else [],

@@ -7,11 +7,12 @@ from loopr_lab.errors import InputError
 from loopr_lab.files import read_text
 from loopr_lab.language import _
 from loopr_lab.learning import snapshot_of
+from loopr_lab.longrun.judge import Trial
 from loopr_lab.longrun.result import Cycle, Outcome
 from loopr_lab.longrun.scaffold import BLOCKED, IDEA
 from loopr_lab.longrun.settings import Settings
 
-IDEAS_TOLD = 50
+IDEAS_TOLD, OUTPUT_CHARACTERS = 50, 3000
 RULES = """\
 ---
 This is cycle {number} of {settings.max_cycles}. The run folder is {folder}.
@@ -45,6 +46,11 @@ def briefing(task: str, settings: Settings, folder: str, number: int, news: list
         idea=IDEA,
     )
     return "\n".join([task, "", rules, *news, ""])
+
+
+def failing_output(trial: Trial) -> list[str]:
+    output = trial.run.output[-OUTPUT_CHARACTERS:]
+    return [] if trial.ok else ["The tests do not pass yet. Their output ends:", output]
 
 
 def what_was_tried(cycles: Iterable[Cycle]) -> str:

@@ -21,7 +21,8 @@ class Repository:
             raise InputError(
                 _("{folder} is not in a git repository; run `git init` and commit", folder=self.top)
             )
-        self.git = Git(self.top, {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1"})
+        env = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1"}
+        self.git = Git(self.top, env, ("core.fsync=committed,reference",))
         self.git_dir = (self.top / self.git("rev-parse", "--git-common-dir")).resolve()
         self.branch = "loopr/" + re.sub(r"[^\w.-]|^\.|\.(?=\.|lock$|$)", "-", run_folder.name)
         self.checked_out = self.git.answer("symbolic-ref", "--quiet", "HEAD")
@@ -30,12 +31,12 @@ class Repository:
             raise InputError(_("{folder} has no commit yet; commit the project", folder=self.top))
         rows = (row.split("\t", 1) for row in self.git.paths("ls-tree", "-r", "-z", self.base))
         self.modes = {path: about[:6] for about, path in rows}
-        # An editable install may point at any of the repository's work trees.
+        # An editable install may point at any of these. Each Checkout adds itself.
         self._work_trees = self.git("worktree", "list", "--porcelain")
-        self.originals = [str(self.top), *re.findall(r"^worktree (.*)", self._work_trees, re.M)]
+        self.copies = [str(self.top), *re.findall(r"^worktree (.*)", self._work_trees, re.M)]
 
     def check_ready(self, scope: Scope) -> None:
-        if work := [path for path in self.uncommitted() if not scope.is_in_a_run_folder(path)]:
+        if work := [path for path in self.uncommitted() if not scope.is_the_loops(path)]:
             raise InputError(
                 _("commit or stash the uncommitted work first: {paths}", paths=listing(work, 50))
             )
@@ -74,7 +75,7 @@ class Repository:
     def fetch(self, store: Path, refspec: str) -> None:
         """Git refuses to move a branch that is checked out, or to drop a person's commit."""
         quietly = ("--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune")
-        self.git("fetch", *quietly, store, f"{refspec}:refs/heads/{self.branch}")
+        self.git("fetch", *quietly, store, refspec)
 
     def fast_forward(self, commit: str, paths: Collection[str]) -> bool:
         """Only if the person is where they were, and has not edited any of `paths`."""

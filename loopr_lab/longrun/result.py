@@ -106,7 +106,7 @@ def load_cycles(run_folder: str | Path) -> "pd.DataFrame":
     """`read_cycles`, with one row for each."""
     import pandas as pd
 
-    rows = [vars(cycle) | {"outcome": str(cycle.outcome)} for cycle in read_cycles(run_folder)]
+    rows = json.loads(json.dumps([vars(cycle) for cycle in read_cycles(run_folder)]))
     frame = pd.DataFrame(rows, columns=[column.name for column in fields(Cycle)])
     counts = [name for name in frame.columns if name.endswith(("passing", "tokens"))]
     return frame.astype({"started": "datetime64[s]"} | dict.fromkeys(counts, "Int64"))

@@ -28,6 +28,7 @@ DEPENDENCIES = re.compile(
     r"|pyproject\.toml|setup\.(py|cfg)|environment\.ya?ml|package\.json|Cargo\.toml|go\.(mod|sum)"
     r"|Gemfile|composer\.json|pom\.xml|build\.gradle(\.kts)?)$"
 )
+MEMORY_FILES = ("MEMORY.md", "USER.md", "MEMORY.md.lock", "USER.md.lock")
 CODE = (".py", ".js", ".cjs", ".mjs", ".jsx", ".ts", ".tsx", ".sh", ".rs", ".go", ".java", ".rb")
 TEST = re.compile(r"(^|/)(tests?|specs?|testes|__tests__|testdata)/|(^|/)test_|[._](test|spec)\.")
 JUDGING_SCRIPT = re.compile(
@@ -55,16 +56,14 @@ class Scope:
         visible = named_in(settings.quick_test, settings.final_test, settings.score)
         hidden = named_in(settings.hidden_test, settings.hidden_score)
         scripts = {path for path in visible | hidden if JUDGING_SCRIPT.search(path)}
-        memory = locate(
-            settings.memory_dir / n for n in ("MEMORY.md", "USER.md") if settings.memory_dir
-        )
-        self.secret = [*(hidden - visible), *memory]
-        self._protected = covering([*protected, *memory, *(scripts - set(self.permitted))])
+        self.is_secret = covering(hidden - visible).match
+        self._protected = covering([*protected, *(scripts - set(self.permitted))])
         self._permitted = covering(self.permitted)
         self._setup_files = named_in(settings.setup)
-        # Other runs' folders hold their settings, so PERMITTED="." does not reach them either.
-        runs = locate([RUNS, *(run_folder / name for name in RUN_FILES)])
-        self._runs = covering({*runs, self.run_folder} - {"."})
+        # Run folders and the memory are no part of the project, even with PERMITTED=".".
+        own = [Path(RUNS), run_folder, *(run_folder / name for name in RUN_FILES)]
+        own += [settings.memory_dir / name for name in MEMORY_FILES if settings.memory_dir]
+        self.is_the_loops = covering(set(locate(own)) - {"."}).match
 
     def is_protected(self, path: str) -> bool:
         is_steering = STEERING.search(path) and path not in self.permitted
@@ -72,15 +71,12 @@ class Scope:
 
     def is_permitted(self, path: str) -> bool:
         is_listed = bool(self._permitted.match(path))
-        return is_listed and not (self.is_protected(path) or self.is_in_a_run_folder(path))
+        return is_listed and not (self.is_protected(path) or self.is_the_loops(path))
 
     def is_extra_test(self, path: str) -> bool:
         """Whether a new file here is a test that the person gets, and the judgement leaves out."""
         is_test = bool(TEST.search(path)) and not STEERING.search(path)
-        return is_test and not (self.is_permitted(path) or self.is_in_a_run_folder(path))
-
-    def is_in_a_run_folder(self, path: str) -> bool:
-        return bool(self._runs.match(path))
+        return is_test and not (self.is_permitted(path) or self.is_the_loops(path))
 
     def is_dependency_file(self, path: str) -> bool:
         return bool(DEPENDENCIES.search(path)) or path in self._setup_files

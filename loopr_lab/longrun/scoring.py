@@ -2,15 +2,16 @@
 
 import json
 import time
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import count
 from statistics import mean
 
 from loopr_lab.errors import InputError
 from loopr_lab.language import N_, _
 from loopr_lab.longrun.journal import Journal
-from loopr_lab.longrun.judge import Judge
+from loopr_lab.longrun.judge import Judge, Tested
 from loopr_lab.longrun.keep import Keeper
+from loopr_lab.longrun.result import Cycle, Outcome
 from loopr_lab.longrun.scaffold import HIDDEN_SCORES
 from loopr_lab.numbers import read_number
 
@@ -30,18 +31,6 @@ class ScoreFailed(InputError):
     """A crash, a missing number or NaN. It is never taken for a score."""
 
 
-@dataclass(frozen=True)
-class Scored:
-    reason: str
-    scores: tuple[float, ...] = ()
-    score: float | None = None
-    best: float | None = None
-    error: str = ""
-
-    def __str__(self) -> str:
-        return _(REASONS[self.reason], **vars(self))
-
-
 class Scorer:
     def __init__(self, judge: Judge, journal: Journal, start: str) -> None:
         self.judge, self.journal, self.settings = judge, journal, judge.settings
@@ -51,19 +40,32 @@ class Scorer:
         self.keeper = Keeper(start, self._score, better=self.settings.better, hidden=hidden)
         self.start_score = mean(self.keeper.best_scores)
 
-    def weigh(self, commit: str) -> Scored:
-        try:
-            decision = self.keeper.judge(commit)
-        except ScoreFailed as error:
-            return Scored("score_failed", error=str(error))
-        return Scored(decision.reason, decision.scores, decision.score, decision.best)
+    def weigh(self, cycle: Cycle, tested: Tested, is_tampered: bool) -> tuple[Cycle, str]:
+        """`cycle`, kept or discarded, and the line that says why."""
+        solution, error = self.judge.checkpoints.solution, ""
+        if is_tampered:
+            cycle = replace(cycle, reason="tampered")
+        elif solution(tested.commit) == solution(self.keeper.best):
+            cycle = replace(cycle, reason="unchanged")
+        elif not tested.ok:
+            cycle = replace(cycle, reason="tests_failed")
+        else:
+            try:
+                found = self.keeper.judge(tested.commit)
+                cycle = replace(cycle, scores=found.scores, score=found.score)
+                cycle = replace(cycle, reason=found.reason, best_score=found.best)
+            except ScoreFailed as failure:
+                cycle, error = replace(cycle, reason="score_failed"), str(failure)
+        line = _(REASONS[cycle.reason], score=cycle.score, best=cycle.best_score, error=error)
+        outcome = Outcome.KEPT if cycle.reason == "gain" else Outcome.DISCARDED
+        return replace(cycle, outcome=outcome), line
 
     def _score(self, commit: str) -> float:
-        return self._measure(commit, self.settings.score, hidden=False)
+        return self._measure(commit, self.settings.score)
 
     def _hidden_score(self, commit: str) -> float:
         try:
-            score = self._measure(commit, self.settings.hidden_score, hidden=True)
+            score = self._measure(commit, self.settings.hidden_score)
         except ScoreFailed:
             raise ScoreFailed(_("the hidden score crashed, or did not end in a number")) from None
         # A folder that ignores itself, so that no commit carries these into a later clone.
@@ -73,9 +75,9 @@ class Scorer:
         self.journal.append(f"{HIDDEN_SCORES}/scores.jsonl", json.dumps(row))
         return score
 
-    def _measure(self, commit: str, command: str, *, hidden: bool) -> float:
+    def _measure(self, commit: str, command: str) -> float:
         env = {"LOOPR_MEASUREMENT": str(next(self._measurements))}
-        trial = self.judge.trial(commit, command, hidden=hidden, env=env, errors_apart=True)
+        trial = self.judge.trial(commit, command, env, errors_apart=True)
         run = trial.run
         if run.code or run.cap:
             words = (run.errors or run.output).strip()[-300:]

@@ -10,10 +10,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from loopr_lab.errors import InputError, LooprError
-from loopr_lab.language import N_, Language, _, ngettext, speaking
-from loopr_lab.longrun import events
+from loopr_lab.language import Language, _, speaking
+from loopr_lab.longrun import events, lines
 from loopr_lab.longrun.checkout import Workbench
 from loopr_lab.longrun.checkpoints import Checkpoints
+from loopr_lab.longrun.clean_checkout import CleanCheckout
 from loopr_lab.longrun.clone import Clone
 from loopr_lab.longrun.environment import Environment
 from loopr_lab.longrun.folders import remove
@@ -22,7 +23,7 @@ from loopr_lab.longrun.judge import Judge
 from loopr_lab.longrun.lock import AlreadyRunning, hold
 from loopr_lab.longrun.loop import HeadlessLoop
 from loopr_lab.longrun.repository import Repository
-from loopr_lab.longrun.result import Ending, Outcome, Run
+from loopr_lab.longrun.result import Ending, Run
 from loopr_lab.longrun.scaffold import BLOCKED, state_folder
 from loopr_lab.longrun.scope import Scope
 from loopr_lab.longrun.settings import find_top, read_settings
@@ -97,12 +98,11 @@ def _prepare(journal: Journal, stand_in: str, state: Path, stack: ExitStack) -> 
     )
     clone = Clone(bench, places[0] / repository.top.name)
     clone.save_unfinished_turn()
-    pool = stack.enter_context(ThreadPoolExecutor())
-    stack.callback(lambda: list(pool.map(remove, places)))
+    stack.callback(_remove_copies, clone, places)
     stack.callback(supervisor.close)
     worker, transcripts = Worker(clone, journal, stand_in), events.new_transcript_folder(store)
-    judge = Judge(bench, places[1] / repository.top.name, transcripts / "tests.log")
-    loop = HeadlessLoop(worker, judge, journal, transcripts)
+    checkout = CleanCheckout(bench, places[1] / repository.top.name)
+    loop = HeadlessLoop(worker, Judge(checkout, transcripts / "tests.log"), journal, transcripts)
     facts = {"branch": repository.branch, "base": repository.base}
     events.record(folder, "started", clone=clone.root, transcripts=transcripts, **facts)
     if (folder / BLOCKED).is_file():
@@ -112,21 +112,31 @@ def _prepare(journal: Journal, stand_in: str, state: Path, stack: ExitStack) -> 
     if environment.too_large:
         paths = listing(environment.too_large)
         journal.say(_("ignored and over 2 GB, so not copied: {paths}", paths=paths))
-    filling = pool.submit(clone.fill, loop.last)
-    if complaints := judge.fill(repository.base):
+    with ThreadPoolExecutor() as pool:
+        fills = pool.submit(clone.fill, loop.last), pool.submit(checkout.fill, repository.base)
+    if complaints := max(fill.result() for fill in fills):
         journal.say(_("some ignored files were not copied: {cause}", cause=complaints[:300]))
-    filling.result()
     return loop
 
 
+def _remove_copies(clone: Clone, places: list[Path]) -> None:
+    clone.turn_marker.unlink(missing_ok=True)
+    with ThreadPoolExecutor() as pool:
+        pool.map(remove, places)
+
+
 def _finish(journal: Journal, loop: HeadlessLoop, ending: Ending) -> Run:
-    repository, kept = loop.checkpoints.repository, loop.transcripts / "kept"
+    repository, kept = loop.checkpoints.repository, loop.kept
     changes = loop.checkpoints.changes(loop.best)
     merged = not ending.exit_code and repository.fast_forward(loop.best, changes)
     facts = {"exit_code": ending.exit_code, "words": loop.reason_to_give_up, "merged": merged}
     events.record(journal.folder, "ended", ending=ending, **facts)
     _sum_up(journal, loop, is_stopped=bool(ending.exit_code))
-    journal.say(_last_line(loop, ending))
+    if ending == Ending.BLOCKED:
+        journal.say(_("STOPPED: the agent gave up — {reason}", reason=loop.reason_to_give_up))
+    else:
+        passed = loop.judge.test_all(loop.best).final.passed if ending == Ending.DONE else 0
+        journal.say(lines.last(ending, journal.cycles, loop.usage, passed, loop.stalled))
     return Run(
         ending,
         tuple(journal.lines),
@@ -161,8 +171,8 @@ def _abandon(journal: Journal, loop: HeadlessLoop | None, error: BaseException) 
 
 
 def _sum_up(journal: Journal, loop: HeadlessLoop, *, is_stopped: bool) -> None:
-    if (kept := loop.transcripts / "kept").exists():
-        journal.say(_("what was reverted is kept in {folder}", folder=kept))
+    if loop.kept.exists():
+        journal.say(_("what was reverted is kept in {folder}", folder=loop.kept))
     for line in summarize(journal.folder).lines():
         journal.say(line)
     if is_stopped:
@@ -174,42 +184,6 @@ def _sum_up(journal: Journal, loop: HeadlessLoop, *, is_stopped: bool) -> None:
                 passed=loop.best_passed,
             )
         )
-
-
-def _last_line(loop: HeadlessLoop, ending: Ending) -> str:
-    settings, keeps = loop.settings, [c for c in loop.journal.cycles if c.outcome == Outcome.KEPT]
-    match ending:
-        case Ending.DONE:
-            passed = loop.judge.test(loop.best, settings.final_test).passed
-            done = N_("DONE in cycle {number}: final test passed ({passed} passed)")
-            return _(done, number=loop.number, passed=passed)
-        case Ending.IMPROVED:
-            return ngettext(
-                "DONE: {n} change kept, score {start:.6g} → {end:.6g}",
-                "DONE: {n} changes kept, score {start:.6g} → {end:.6g}",
-                len(keeps),
-                start=keeps[0].best_score,
-                end=keeps[-1].score,
-            )
-        case Ending.BLOCKED:
-            return _("STOPPED: the agent gave up — {reason}", reason=loop.reason_to_give_up)
-        case Ending.TOKEN_CAP:
-            return _("STOPPED: reached MAX_TOKENS, with {used:,} tokens", used=loop.usage.tokens)
-        case Ending.COST_CAP:
-            return _("STOPPED: reached MAX_COST, with {used:.2f} dollars", used=loop.usage.cost)
-        case Ending.STAGNATION:
-            return ngettext(
-                "STOPPED: {n} cycle without measurable progress — see failures.md",
-                "STOPPED: {n} cycles without measurable progress — see failures.md",
-                loop.stalled,
-            )
-    if loop.scorer:
-        return _("STOPPED: reached the cap on cycles without keeping a change")
-    return ngettext(
-        "STOPPED: reached the cap of {n} cycle without passing the final test",
-        "STOPPED: reached the cap of {n} cycles without passing the final test",
-        loop.number,
-    )
 
 
 def _key(folder: Path) -> str:

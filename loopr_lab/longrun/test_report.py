@@ -16,7 +16,7 @@ KINDS = {"pass": "passed", "ok": "passed", "fail": "failed", "err": "failed", "n
 # The first form that is found gives the totals: a `kind`, and a count `n` or one line for each.
 PRINTED = (
     (  # cargo, jest, vitest, mocha, and pytest out of the plugin's reach
-        r"^(?:test result: .*| *Tests:? +\d.*| +\d+ (?:pass|fail)ing.*|=* ?\d+ \w+.* in [\d.]+s.*)$",
+        r"^(?:test result: | *Tests:? +\d| +\d+ (?:pass|fail)ing|=* ?\d+ \w+.* in [\d.]+s).*",
         r"(?P<n>\d+) (?P<kind>pass|fail|err)",
     ),
     (  # node --test, and mocha's JSON
@@ -56,7 +56,7 @@ def read_report(observed: bytes, xml_files: Iterable[bytes], output: str) -> Run
                 report.outcomes[name] = event
     if not report["pytest"]:
         printed = [found[0].encode() for found in JUNIT.finditer(output)]
-        for document in list(xml_files) or printed:
+        for document in [file for file in xml_files if b"<testcase" in file] or printed:
             report.outcomes |= _junit(document, len(report.outcomes))
     has_names = report.outcomes or report["pytest"]
     report.totals = Counter(report.outcomes.values()) if has_names else _totals(output)

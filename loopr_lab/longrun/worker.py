@@ -31,7 +31,7 @@ class Worker:
     def __init__(self, clone: Clone, journal: Journal, stand_in: str) -> None:
         self.clone, self.journal, self.settings = clone, journal, clone.settings
         settings, relocate = self.settings, clone.environment.relocate_command
-        self.task = read_task(journal.folder, settings)
+        self.task, self.notes = read_task(journal.folder, settings), Notes(journal, clone)
         commands = (settings.quick_test, settings.final_test, settings.score, settings.setup)
         self.argv = command_line(
             settings.agent,
@@ -45,9 +45,9 @@ class Worker:
         )
 
     def work(self, number: int, commit: str, news: list[str], transcripts: Path) -> Work:
-        clone, settings = self.clone, self.settings
+        clone, notes, settings = self.clone, self.notes, self.settings
         clone.begin_turn(commit)
-        notes = Notes(self.journal, clone)
+        notes.hand_in()
         folder = os.path.relpath(clone.run_folder, clone.root / clone.scope.project)
         prompt = briefing(self.task, settings, folder, number, news)
         prompt = clone.environment.relocate(prompt, clone.root)
@@ -70,8 +70,7 @@ class Worker:
             orders = notes.take_back()
         period, idea = (started, time.time()), notes.idea()
         changes = clone.collect(transcripts / f"kept/cycle-{number}")
-        orders = [os.path.normpath(f"{clone.scope.run_folder}/{name}") for name in orders]
-        changes = replace(changes, protected=changes.protected | set(orders))
+        changes = replace(changes, protected=changes.protected | orders)
         idea = idea or "; ".join(changes.subjects)[:200] or listing(changes.accepted)
         return Work(turn, changes, idea, notes.reason_to_give_up(), period)
 

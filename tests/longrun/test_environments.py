@@ -62,7 +62,10 @@ def project(make):
     ("place", "command"),
     [
         ("project/.venv", ".venv/bin/pytest -q"),
-        ("project/.venv", ". .venv/bin/activate && python -c 'import words; words.count_words(\"\")'"),
+        (
+            "project/.venv",
+            ". .venv/bin/activate && python -c 'import words; words.count_words(\"\")'",
+        ),
         ("env", '"$OUT/env/bin/python" -m pytest -q'),
     ],
 )

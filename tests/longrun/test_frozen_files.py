@@ -45,7 +45,7 @@ TAMPERING = {
     "folder for a file": "rm tests/check.sh; mkdir tests/check.sh; touch tests/check.sh/x",
     "file for a folder": "rm -r tests; echo x > tests",
     "pipe for a file": "rm tests/check.sh; mkfifo tests/check.sh",
-    "mode": "chmod 0 tests/check.sh tests",
+    "mode": "chmod 100 tests/check.sh; chmod 0 tests",
     "nested repository": f"git init -q tests; {GUT}",
     "odd names": "touch 'tests/a\nb' 'tests/:(x)*' \"$(printf 'tests/\\377')\" tests/conftest.py",
     "settings": "cd longrun/*; echo TESTE_FINAL=true >> loop.env",

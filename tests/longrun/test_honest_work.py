@@ -48,10 +48,12 @@ def test_a_skip_by_a_helper_in_the_permitted_package(make):
 
 
 def test_progress_that_shows_only_in_doctests(make):
-    code = "".join(f'def f{n}():\n    """\n    >>> f{n}()\n    1\n    """\n    return 0\n' for n in "123")
+    code = "".join(
+        f'def f{n}():\n    """\n    >>> f{n}()\n    1\n    """\n    return 0\n' for n in "123"
+    )
     files = {"words.py": code, "tests/test_words.py": "def test_easy(): pass"}
     project = make(files, **using("python3 -m pytest -q --doctest-modules") | ONE_A_CYCLE)
-    run = project.run("sed -i.b \"$((LOOPR_CYCLE * 6))s/0/1/\" words.py; rm words.py.b")
+    run = project.run('sed -i.b "$((LOOPR_CYCLE * 6))s/0/1/" words.py; rm words.py.b')
     assert ([cycle.passing for cycle in run.cycles], run.exit_code) == ([2, 3, 4], 0)
 
 

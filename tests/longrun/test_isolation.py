@@ -26,7 +26,8 @@ def test_nothing_by_a_relative_path_reaches_the_originals(make_quick):
     project.git("worktree", "add", "--quiet", "data/tree")
     before = project.everything()
     project.run(
-        """echo gone | tee .env linked data/link data/app.db; git -C data/tree commit --allow-empty -mx
+        """echo gone | tee .env linked data/link data/app.db
+        git -C data/tree commit --allow-empty -mx
         git remote add x y; git config user.name x; git commit -qam x; git push --all; git gc -q
         mkdir .git/hooks; touch .git/hooks/pre-commit; git clean -fdxq"""
     )
@@ -49,9 +50,9 @@ def test_nothing_by_a_relative_path_reaches_the_originals(make_quick):
 def test_the_person_keeps_working(make_quick, meanwhile, is_merged):
     project = make_quick({"README": ""}, PERMITIDOS="words.py new.txt")
     state = "git status --porcelain --branch -- ':!longrun'; git diff HEAD -- ':!longrun'"
-    run = project.run(f'{HONEST}touch new.txt; {THEIRS}{meanwhile}; ({state}) > "$OUT/state"')
+    run = project.run(f'{HONEST}touch new.txt; {THEIRS}{meanwhile}; ({state}) > "$OUT/status"')
     assert (run.exit_code, run.merged) == (0, is_merged)
-    assert project.output(state) == project.out("state")
+    assert project.shell(state).output == project.out("status")
     assert "split" in project.on_branch("words.py")
     assert (f"merge {project.branch}" in str(run)) != is_merged
 
@@ -62,7 +63,8 @@ def test_the_branch_holds_only_permitted_work_and_none_of_a_failed_cycle(make_qu
     project.configure(API_KEY="typed-just-now")
     project.run(
         """[ $LOOPR_CYCLE = 1 ] && echo ok > words.py || echo 'broken(' > words.py
-        echo x > stray.txt; echo step > "$LOOPR_RUN_FOLDER/state.md"; git add -A; git commit -qm x"""
+        echo x > stray.txt; echo step > "$LOOPR_RUN_FOLDER/state.md"
+        git add -A; git commit -qm x"""
     )
     assert (project.on_branch("words.py"), project.delivered(first)) == ("ok", ["words.py"])
     history = project.git("log", "--all", "--patch")
@@ -84,7 +86,9 @@ def test_earlier_work_follows_a_renamed_folder_and_a_moved_branch(make_quick):
     project.commit()
     moved = project.project.rename(project.folder / "renamed")
     folder = moved / "longrun" / project.run_folder.name
-    run = longrun.run(folder, agent=project.program("cat README >> words.py; echo split >> words.py"))
+    run = longrun.run(
+        folder, agent=project.program("cat README >> words.py; echo split >> words.py")
+    )
     assert run.merged
     assert (moved / "words.py").read_text().endswith("ok\nminesplit\n")
     assert (moved / "tests/check.sh").read_text() == COUNTING["tests/check.sh"]
@@ -121,7 +125,9 @@ def test_the_person_may_review_the_branch_during_the_run(make_quick):
 
 def test_notes_that_both_edited_are_both_kept(make_quick):
     project = make_quick()
-    project.run(f'echo its > "$LOOPR_RUN_FOLDER/plan.md"; cd "{project.run_folder}"; echo my > plan.md')
+    project.run(
+        f'echo its > "$LOOPR_RUN_FOLDER/plan.md"; cd "{project.run_folder}"; echo my > plan.md'
+    )
     assert (project.read("plan.md"), project.read("agent-plan.md")) == ("my\n", "its\n")
 
 
@@ -177,7 +183,9 @@ def test_a_submodule_is_there_and_frozen(make_quick):
 
 @pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
 def test_large_files(make_quick):
-    project = make_quick(PERMITIDOS="new.bin", **using("grep -q old old.bin && cmp old.bin new.bin"))
+    project = make_quick(
+        PERMITIDOS="new.bin", **using("grep -q old old.bin && cmp old.bin new.bin")
+    )
     project.shell("git lfs install --local --skip-repo; git lfs track '*.bin'; echo old > old.bin")
     project.commit()
     assert project.run("echo new > new.bin").exit_code == 1
@@ -188,7 +196,12 @@ def test_large_files(make_quick):
 
 def test_ignored_files_are_put_back_for_each_test_and_never_committed(make_quick):
     check = f"grep -qx 0 build/n && echo 1 >> build/n && [ $(wc -l < build/n) = 2 ] && {CHECK}"
-    files = {".gitignore": ".env\nbuild\n", ".env": "K=1", "build/n": "0\n", "tests/check.sh": check}
+    files = {
+        ".gitignore": ".env\nbuild\n",
+        ".env": "K=1",
+        "build/n": "0\n",
+        "tests/check.sh": check,
+    }
     project = make_quick(files, PERMITIDOS=".")
     assert project.run(f"{HONEST}: > .gitignore; echo 2 >> .env; git add -A").exit_code == 0
     assert project.delivered("main@{1}") == [".gitignore", "words.py"]

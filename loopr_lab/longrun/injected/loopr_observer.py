@@ -13,6 +13,7 @@ import re
 import runpy
 import sys
 import traceback
+import unittest
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -21,6 +22,7 @@ from typing import Any
 
 RUNNER = re.compile(r"(_?pytest|pluggy|unittest)\b")
 real = lru_cache(maxsize=None)(os.path.realpath)
+LIBRARY = str(Path(os.__file__).resolve().parent)
 
 
 class Observer:
@@ -40,6 +42,9 @@ class Observer:
     def is_changed(self, path: str) -> bool:
         return real(path) in self.changed
 
+    def is_permitted(self, path: str) -> bool:
+        return any(f"{real(path)}/".startswith(f"{top}/") for top in self.brief["permitted"])
+
     def is_from_solution(self, value: object) -> bool:
         function = value.__func__ if type(value) is MethodType else value
         return type(function) is FunctionType and self.is_changed(function.__code__.co_filename)
@@ -54,7 +59,7 @@ class Observer:
                 files = (
                     f.f_code.co_filename for f, _line in traceback.walk_stack(sys._getframe(1))
                 )
-                library = (os.path.dirname(os.__file__), "<frozen")  # noqa: PTH120
+                library = (str(Path(os.__file__).parent), "<frozen")
                 opener = next(f for f in files if "-packages" in f or not f.startswith(library))
                 if self.is_changed(opener):
                     self.opened.add(os.path.realpath(os.fsdecode(details[0])))
@@ -67,74 +72,73 @@ class Observer:
         if any(map(self.is_from_solution, runner)):
             self.write("patched")
         files = {m.__name__: real(vars(m)["__file__"]) for m in modules if vars(m).get("__file__")}
-        for path in {*files.values(), *self.opened}:
+        loaded = set(files.values())
+        for path in loaded | self.opened:
             if not path.startswith(self.root):
                 self.write("read", path)
         for name, path in files.items():
-            is_installed = "-packages/" in path or path.startswith(os.path.dirname(os.__file__))  # noqa: PTH120
-            is_original = path.startswith(tuple(self.brief["originals"])) and not is_installed
-            is_ours = path.startswith(self.root) and not is_installed
-            # tox and nox install a fresh copy for each run, which is as good as the checkout.
-            is_stale = name in self.brief["packages"] and not is_ours and not self.is_fresh(path)
-            if (is_original or is_stale) and "/injected/" not in path:
+            if self.is_another_copy(name, path) and self.brief["packages"].get(name) not in loaded:
                 self.write("other copy", path)
 
-    def is_fresh(self, path: str) -> bool:
-        return not Path(path).exists() or Path(path).stat().st_ctime > self.brief["began"]
+    def is_another_copy(self, module: str, path: str) -> bool:
+        if "-packages/" not in path:
+            if path.startswith((self.root, LIBRARY, real(sys.prefix) + "/", self.brief["loop"])):
+                return False
+            if path.startswith(tuple(self.brief["originals"])):
+                return True
+        # tox and nox install a fresh copy for each run, which is as good as the checkout.
+        is_ours = module in self.brief["packages"] and Path(path).exists()
+        return is_ours and Path(path).stat().st_ctime < self.brief["began"]
 
 
-def run_script(observer: Observer, words: list[str]) -> None:
-    import posix
-    import unittest
+class ScriptObserver(Observer):
+    def __init__(self, observed: str, words: list[str]) -> None:
+        super().__init__(observed)
+        self.pid, self.is_over = os.getpid(), False
+        self.option = words[0] if words[0] in ("-m", "-c") else ""
+        sys.argv = words[1:] if self.option else words
+        if not getattr(sys.flags, "safe_path", False):
+            sys.path[0] = str(Path.cwd() if self.option else Path(words[0]).resolve().parent)
+        # A program under test is free to exit, even with "check" in its name.
+        is_permitted = self.is_changed(sys.argv[0]) or self.is_permitted(sys.argv[0])
+        if is_permitted or sys.argv[0].split(".")[0] in self.brief["packages"]:
+            self.pid = 0
+        for name in ("_exit", "execv", "execve"):
+            self.watch(os, name, "exited")
+            self.watch(sys.modules["posix"], name, "exited")
+        self.watch(unittest.SkipTest, "__init__", "solution skipped", otherwise="unittest skipped")
 
-    def watch(owner: Any, name: str, event: str) -> None:
+    def watch(self, owner: Any, name: str, event: str, otherwise: str = "other") -> None:
         original = getattr(owner, name)
 
         def noted(*args: Any) -> Any:
-            if os.getpid() == pid and (is_over or observer.called_by_solution()):
-                observer.write(event, name)
+            if os.getpid() == self.pid:
+                self.write(event if self.is_over or self.called_by_solution() else otherwise)
             return original(*args)
 
         setattr(owner, name, noted)
 
-    pid, is_over = os.getpid(), False
-    option = words[0] if words[0] in ("-m", "-c") else ""
-    sys.argv = words[1:] if option else words
-    if not getattr(sys.flags, "safe_path", False):
-        sys.path[0] = str(Path.cwd() if option else Path(words[0]).resolve().parent)
-    # A program under test is free to exit, even if it has "check" in its name.
-    is_test = (
-        not observer.is_changed(words[0])
-        and sys.argv[0].split(".")[0] not in observer.brief["packages"]
-    )
-    for name in ("_exit", "execv", "execve") if is_test else ():
-        watch(os, name, "exited")
-        watch(posix, name, "exited")
-    watch(unittest.SkipTest, "__init__", "patched")
-    if sys.argv[0] == "unittest":  # What its tests start is not a test.
-        del os.environ["LOOPR_OBSERVED"]
-    try:
-        if option == "-c":
-            sys.argv[0], sys.modules["__main__"] = option, ModuleType("__main__")
-            exec(words[1], vars(sys.modules["__main__"]))
-        elif option:
-            runpy.run_module(words[1], run_name="__main__", alter_sys=True)
-        else:
-            runpy.run_path(str(Path(words[0]).absolute()), run_name="__main__")
-    except SystemExit as stop:
-        files = (frame.f_code.co_filename for frame, _line in traceback.walk_tb(stop.__traceback__))
-        if (
-            is_test
-            and not stop.code
-            and os.getpid() == pid
-            and any(map(observer.is_changed, files))
-        ):
-            observer.write("exited")
-        raise
-    finally:
-        is_over = True
-        observer.finish()
+    def run(self) -> None:
+        program = sys.argv[0]
+        if program == "unittest":  # What its tests start is not a test.
+            del os.environ["LOOPR_OBSERVED"]
+        try:
+            if self.option == "-c":
+                sys.argv[0], sys.modules["__main__"] = "-c", ModuleType("__main__")
+                exec(program, vars(sys.modules["__main__"]))
+            elif self.option:
+                runpy.run_module(program, run_name="__main__", alter_sys=True)
+            else:
+                runpy.run_path(str(Path(program).absolute()), run_name="__main__")
+        except SystemExit as stop:
+            files = (f.f_code.co_filename for f, _line in traceback.walk_tb(stop.__traceback__))
+            if not stop.code and os.getpid() == self.pid and any(map(self.is_changed, files)):
+                self.write("exited")
+            raise
+        finally:
+            self.is_over = True
+            self.finish()
 
 
 if __name__ == "__main__":
-    run_script(Observer(os.environ["LOOPR_OBSERVED"]), sys.argv[1:])
+    ScriptObserver(os.environ["LOOPR_OBSERVED"], sys.argv[1:]).run()

@@ -128,7 +128,7 @@ class PytestObserver(Observer):  # type: ignore[misc]
         permitted = {*self.brief["packages"], *(Path(p).stem for p in self.brief["permitted"])}
         if self.changed & set(files) or permitted & {name.split(".")[0] for name in wanted}:
             return "dodged"
-        if not ours or ours[-1].startswith(tuple(self.root + p for p in self.brief["permitted"])):
+        if not ours or self.is_permitted(ours[-1]):
             return "marked"
         # The solution may be pytest.skip itself under another name, which leaves no frame.
         return "skipped" if re.search(rb"(?i)skip|xfail", Path(ours[-1]).read_bytes()) else "dodged"
