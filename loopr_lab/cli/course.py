@@ -20,7 +20,6 @@ from loopr_lab.language import Language, _, current_language, set_language
 
 DEFAULT_FOLDER = Path("loopr-course")
 FIRST_LESSON = "00_start_here"
-LARGEST_UPLOAD = 210_000_000  # bytes; Jupyter's own 10 MB would drop a file for lesson 4's form
 
 
 def lab(call: Call) -> int:
@@ -69,7 +68,6 @@ def jupyter_command(language: Language) -> list[str]:
         "--ip=127.0.0.1",
         "--allow-root",  # containers and new WSL systems have no other user
         f"--ServerApp.root_dir={Path.cwd()}",
-        f"--ServerApp.tornado_settings={ {'websocket_max_message_size': LARGEST_UPLOAD} }",
         f"--ServerApp.use_redirect_file={not under_wsl}",
         f"--LabApp.default_url=/lab/tree/notebooks/{notebook_name(FIRST_LESSON, language)}",
         f"--FileContentsManager.pre_save_hook={before_save.__module__}.{before_save.__name__}",
