@@ -1,19 +1,23 @@
-"""Chances of what the rule sees: exact for one look, and simulated from a seed for several.
+"""Chances of what the rule sees: exact from the binomial, or simulated from a seed if too large.
 
-Each one applies the rule's own functions in `stats`.
+Each one applies the rule's own functions in `stats` to arrays of counts.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from loopr_lab.verdict import stats
+from loopr_lab.verdict.stats import Numbers
 from loopr_lab.verdict.terms import Better
 
+EXACT_WORK = 6e7  # multiplications, about where simulating becomes quicker
+NEGLIGIBLE = 1e-13  # the chance of a count that is left out
 SIMULATED_LOOKS = 240_000  # in all: 20,000 tests of 12 looks
 
 Arms = tuple[int, int]  # rows in A and in B
+Event = Callable[..., Numbers]  # of yes_a, n_a, yes_b, n_b and the look's index
 
 
 def win_chance(rate_a: float, rate_b: float, arms: Arms, better: Better = "higher") -> float:
@@ -32,25 +36,31 @@ def peeking_wins(
 
     Each look has the first look's bar, unless `sequential` gives it its own.
     """
-    z = stats.z_score(*simulate_equal_arms(rate, looks, _tests(looks)))
-    bars = [stats.bar(look + 1 if sequential else 1) for look in range(len(looks))]
-    return _by_each_look((z if better == "higher" else -z) > bars)
+    bars = np.array([stats.bar(look + 1 if sequential else 1) for look in range(len(looks))])
+
+    def won(yes_a: Numbers, n_a: Numbers, yes_b: Numbers, n_b: Numbers, look: Numbers) -> Numbers:
+        return stats.z_score(yes_a, n_a, yes_b, n_b) > bars[look]
+
+    return _by_each_look(won, rate if better == "higher" else 1 - rate, looks)
 
 
 def early_breaches(
     rate: float, looks: Sequence[Arms], tolerance: float, ratio: float = 1
 ) -> list[float]:
     """By each look, the chance that a harmless B has been past `ratio` times A plus `tolerance`."""
-    yes_a, n_a, yes_b, n_b = simulate_equal_arms(rate, looks, _tests(looks))
-    return _by_each_look(stats.past_tolerance(ratio * yes_a / n_a, yes_b / n_b, tolerance))
+
+    def breached(yes_a: Numbers, n_a: Numbers, yes_b: Numbers, n_b: Numbers, _look: int) -> Numbers:
+        return stats.past_tolerance(ratio * yes_a / n_a, yes_b / n_b, tolerance)
+
+    return _by_each_look(breached, rate, looks)
 
 
 def mean_crosses(errors: Sequence[float], limits: Sequence[float]) -> float:
     """The chance that a running mean of pure noise, with these standard errors, passes a limit."""
     information = np.array(errors) ** -2.0
-    noise = np.random.default_rng(0).standard_normal((_tests(errors), len(errors)))
+    noise = np.random.default_rng(0).standard_normal((_tests(len(errors)), len(errors)))
     means = (noise * np.diff(information, prepend=0) ** 0.5).cumsum(axis=1) / information
-    return _by_each_look(means > limits)[-1]
+    return float((means > limits).any(axis=1).mean())
 
 
 def simulate_equal_arms(
@@ -64,9 +74,40 @@ def simulate_equal_arms(
     return yes_a.T, sizes[0], yes_b.T, sizes[1]
 
 
-def _tests(looks: Sequence[object]) -> int:
-    return SIMULATED_LOOKS // max(len(looks), 12)
+def _tests(looks: int) -> int:
+    return SIMULATED_LOOKS // max(looks, 12)
 
 
-def _by_each_look(happened: NDArray[np.bool_]) -> list[float]:
+def _by_each_look(event: Event, rate: float, looks: Sequence[Arms]) -> list[float]:
+    likely_counts = len(_binomial(max(looks[-1]), rate)[0])
+    if len(looks) * likely_counts**3 <= EXACT_WORK:
+        return list(_exactly(event, rate, looks))
+    happened = event(*simulate_equal_arms(rate, looks, _tests(len(looks))), np.arange(len(looks)))
     return [float(share) for share in np.logical_or.accumulate(happened, axis=1).mean(axis=0)]
+
+
+def _exactly(event: Event, rate: float, looks: Sequence[Arms]) -> Iterator[float]:
+    """Carry forward the chance of each pair of counts, among the tests still without the event."""
+    running, (was_a, was_b), total = np.ones((1, 1)), (0, 0), 0.0
+    for look, (n_a, n_b) in enumerate(looks):
+        (yes_a, step_a), (yes_b, step_b) = _step(was_a, n_a, rate), _step(was_b, n_b, rate)
+        # Not `@`, whose threads stall on a busy machine.
+        running = np.einsum("ai,aj->ij", step_a, np.einsum("ab,bj->aj", running, step_b))
+        happened = event(yes_a[:, None], n_a, yes_b, n_b, look)
+        total += float(running[happened].sum())
+        running[happened] = 0
+        was_a, was_b = n_a, n_b
+        yield total
+
+
+def _step(was: int, now: int, rate: float) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """An arm's likely counts in `now` rows, and the chance of each from each in `was` rows."""
+    before, after = _binomial(was, rate)[0], _binomial(now, rate)[0]
+    gains, chances = _binomial(now - was, rate)
+    return after, np.interp(after - before[:, None], gains, chances, left=0, right=0)
+
+
+def _binomial(n: int, rate: float) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    counts, chances = map(np.array, stats.binomial(n, rate))
+    likely = chances > NEGLIGIBLE
+    return counts[likely], chances[likely]

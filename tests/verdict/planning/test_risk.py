@@ -50,8 +50,8 @@ def test_the_reference_values():
     assert (complaints.doubled_rate, round(complaints.catches_doubling, 3)) == (0.02, 0.425)
     assert (round(risks.power, 3), round(risks.promoted, 3)) == (0.730, 0.515)
     assert round(risks.false_win, 3) == 0.025
-    assert (risks.looks, risks.peeking_false_win) == (12, pytest.approx(0.107, abs=0.005))
-    assert complaints.early_stop == pytest.approx(0.46, abs=0.01)
+    assert (risks.looks, risks.peeking_false_win) == (12, pytest.approx(0.107, abs=0.001))
+    assert round(complaints.early_stop, 2) == 0.46
 
 
 @pytest.mark.parametrize(
@@ -92,8 +92,8 @@ def test_repeated_looks_agree_with_judging_every_history():
         wins += chance * (Outcome.B_GANHOU in won)
         short = Rules("m", 99, ["g:0.25"])
         stops += chance * any(judge_counts(look, short).may_stop_early for look in looks)
-    assert peeking_wins(0.3, [(4, 6), (9, 13)])[-1] == pytest.approx(wins, abs=0.005)
-    assert early_breaches(0.3, [(4, 6), (9, 13)], 0.25)[-1] == pytest.approx(stops, abs=0.01)
+    assert peeking_wins(0.3, [(4, 6), (9, 13)])[-1] == pytest.approx(wins)
+    assert early_breaches(0.3, [(4, 6), (9, 13)], 0.25)[-1] == pytest.approx(stops)
 
 
 @given(st.integers(1, 200), st.integers(1, 200), st.floats(0.001, 0.999), st.floats(0.001, 0.999))
@@ -106,8 +106,15 @@ def test_the_chance_of_a_win_counts_every_winning_pair(n_a, n_b, rate_a, rate_b)
         assert found == pytest.approx(chances[won].sum(), abs=1e-9)
 
 
-def test_simulation_is_seeded():
-    assert peeking_wins(0.2, TWELVE_WEEKS) == peeking_wins(0.2, TWELVE_WEEKS)
+def test_simulation_is_seeded_and_agrees_with_the_exact_chances(monkeypatch):
+    def chances():
+        return peeking_wins(0.2, TWELVE_WEEKS) + early_breaches(0.01, TWELVE_WEEKS, 0.01)
+
+    exact = chances()
+    monkeypatch.setattr(risk_chances, "EXACT_WORK", 0)
+    assert chances() == chances() != exact
+    for simulated, chance in zip(chances(), exact, strict=True):
+        assert abs(simulated - chance) < 4 * math.sqrt(chance * (1 - chance) / 20_000)
 
 
 @pytest.mark.parametrize("split", [0.5, 0.1, 0.8])
