@@ -17,7 +17,6 @@ from loopr_lab.language import _, one_line
 from loopr_lab.longrun import events, watchdog
 from loopr_lab.longrun import schedule as scheduling
 from loopr_lab.longrun.diagnosis import Health, diagnose
-from loopr_lab.longrun.scaffold import LOG
 from loopr_lab.numbers import read_number
 
 PUBLISHED_ROOT = "~/projetos"
@@ -100,25 +99,21 @@ def schedule(call: Call) -> int:
 
 
 def _start_unless_done(folder: Path) -> int:
-    """Nobody is looking, so a failure goes to the run's log and events, and to standard error."""
-    before = None
+    """The cron line sends standard error to the alerts, so a failure is worded as one."""
     try:
         found = diagnose(_run_folder(folder), inf)
-        before = found.run
-        goes_on = before and before.ending == longrun.Ending.IMPROVED and not before.closed
-        if found.health == Health.FINISHED and not goes_on:
+        improves = (
+            found.run and found.run.ending == longrun.Ending.IMPROVED and not found.run.closed
+        )
+        if found.health == Health.FINISHED and not improves:
             print(_("{folder} is done, so no agent was started", folder=folder))
             return 0
         return longrun.run(folder, on_line=print).exit_code
     except (LooprError, OSError) as error:
-        now, reason = f"{datetime.now():%F %T}", one_line(str(error))
-        line = _("the scheduled run could not start or go on: {reason}", reason=reason)
-        print(now, Health.STOPPED, f"{folder}: {line}", file=sys.stderr)
-        with suppress(LooprError, OSError):
-            if events.last_run(folder) == before:  # The loop did not get far enough to say so.
-                with (folder / LOG).open("a", encoding="utf-8") as log:
-                    print(now, f"{Health.STOPPED}: {line}", file=log)
-                events.record(folder, "ended", ending="error", exit_code=CANNOT_START, words=reason)
+        line = _("the scheduled run could not start or go on: {reason}", reason=error)
+        print(
+            one_line(f"{datetime.now():%F %T} {Health.STOPPED} {folder}: {line}"), file=sys.stderr
+        )
         return CANNOT_START
 
 

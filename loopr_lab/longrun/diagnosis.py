@@ -97,7 +97,7 @@ def _signs_of_life(folder: Path, run: LastRun | None, since: float) -> Iterator[
     """Moments of activity, the cheapest to find first."""
     if run:
         yield run.time + run.seconds  # A loop that waits out a limit has said for how long.
-    for place in filter(None, [folder, run and run.transcripts, run and run.clone]):
+    for place in [str(folder), run.transcripts, run.clone] if run else [str(folder)]:
         for parent, _folders, names in os.walk(place):
             moments = (_modified(Path(parent, name)) for name in names or ["."])
             yield from (moment for moment in moments if moment < time.time() + 60)
