@@ -20,7 +20,7 @@ def test_the_form_judges_a_large_upload_and_links_its_report(lab, tmp_path):
     chooser.value.set_files(upload)
     expect(form).not_to_contain_text("B wins")
     expect(form.get_by_label("Minimum N")).to_have_value("")
-    picks = {"Arm A": "old", "Arm B": "new", "Metric": "paid", "Guardrail": "refund"}
+    picks = {"A, in use": "old", "B, the candidate": "new", "Metric": "paid", "Guardrail": "refund"}
     for label, choice in picks.items():
         form.get_by_label(label, exact=True).select_option(label=choice)
     typed = {"Hypothesis": "A <b>new</b> page", "Minimum N": "1,000", "Tolerance": "1%"}

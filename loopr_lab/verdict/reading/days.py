@@ -29,6 +29,7 @@ TIME = (
     r"(\s*(Z|(?-i:[A-Z]{2,3}T|UTC)))?(\s*[+-]\d\d(:?\d\d)?)?"
 )
 ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+UNIX_TIME = re.compile(r"1[5-9][0-9]{8}([0-9]{3})?(\.[0-9]+)?")  # from 2017 to 2033
 EXCEL_DAY_ZERO = date(1899, 12, 30)
 UNIX_DAY_ZERO = 25569  # as an Excel serial
 
@@ -78,7 +79,7 @@ def guess_days(cells: Collection[str]) -> dict[str, date]:
 
 
 def holds_days(cells: pl.Series, is_expected: bool) -> bool:
-    """Whether a column seems to hold dates. Bare numbers count only where dates are expected."""
+    """Whether a column seems to hold dates. Serials count only where dates are expected."""
     if cells.dtype in (pl.Date, pl.Datetime):
         return True
     if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object, pl.Duration):
@@ -86,7 +87,10 @@ def holds_days(cells: pl.Series, is_expected: bool) -> bool:
     top = cells.drop_nulls().head(20).cast(pl.String)
     if is_expected:
         return any(map(is_day, pl.select(without_time(pl.lit(top))).to_series().drop_nulls()))
-    return bool(len(top)) and all(not c.isdigit() and is_day(re.sub(TIME, " ", c)) for c in top)
+    return bool(len(top)) and all(
+        UNIX_TIME.fullmatch(cell) or (not cell.isdigit() and is_day(re.sub(TIME, " ", cell)))
+        for cell in top
+    )
 
 
 def is_day(cell: str) -> bool:

@@ -112,8 +112,8 @@ def _require_no_users(layout: Layout, column: str, rows: pl.DataFrame) -> None:
     keeps_to_an_arm = excess > max(0.7 * room, 4 * math.sqrt((by_chance * (1 - by_chance)).sum()))
 
     if NAMES_SOMEBODY.fullmatch(name_key(layout.table.title(column))):
-        is_rerun = len(users) >= FEWEST_USERS and ((n > 2) & (2 * in_b == n)).sum() > 0.8 * len(n)
-        are_users = is_rerun or (keeps_to_an_arm and rows["who"].n_unique() > 3)
+        is_rerun = ((n > 2) & (2 * in_b == n)).sum() > 0.8 * len(n)
+        are_users = (is_rerun or keeps_to_an_arm) and rows["who"].n_unique() > 3
     else:
         # Under any other name, only rows with like results would overstate the evidence.
         variance = rows.select((surprise**2).mean()).item() or 0

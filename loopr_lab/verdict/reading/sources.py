@@ -19,7 +19,7 @@ from loopr_lab.verdict.reading.table import Table, frame_of, series_of
 
 PARQUET = b"PAR1"
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
-JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+JSON = re.compile(r'([#/`].*\n)*\s*(\[\s*)?\{\s*"')
 HEAD_BYTES = 1 << 20  # a text of this size is large, and worth handing to Polars
 
 T = TypeVar("T")
@@ -51,7 +51,7 @@ def _open(name: str, source: Any, sheet: str | None, wanted: Sequence[str]) -> I
             head = file.read(HEAD_BYTES)
             data = path if path.is_file() else head + file.read()  # a pipe can be read only once
     except OSError as error:
-        raise _unreadable(name, error.strerror) from None
+        raise _unreadable(name, _(error.strerror or "")) from None
     if head.startswith(PARQUET):
         yield _open_frame(name, pl.scan_parquet(data, glob=False))
     elif head.startswith(WORKBOOKS):
@@ -88,7 +88,7 @@ def _is_utf8(head: bytes) -> bool:
         return error.end == HEAD_BYTES  # only a letter cut in two
 
 
-def _unreadable(name: str, cause: str | None) -> InputError:
+def _unreadable(name: str, cause: str) -> InputError:
     return InputError(_("cannot read {file}: {cause}", file=name, cause=cause))
 
 
@@ -101,7 +101,7 @@ def _open_frame(name: str, frame: Any) -> Table:
         raise InputError(_("give a path or a DataFrame, not a {kind}", kind=type(frame).__name__))
     indexes = [level for level in frame.index.names if level is not None and level not in frame]
     frame = frame.reset_index(indexes) if indexes else frame
-    cells = [_from_pandas(column.infer_objects()) for _title, column in frame.items()]
+    cells = [_from_pandas(column) for _title, column in frame.items()]
     return Table(name, [str(title) for title in frame.columns], frame_of(cells))
 
 

@@ -85,7 +85,11 @@ def series_of(cells: Sequence[Any]) -> pl.Series:
         numbers = pl.Series(cells, dtype=pl.Float64)
         whole = numbers.cast(pl.Int64, strict=False)
         return whole if whole.eq_missing(numbers).all() else numbers
-    return pl.Series(cells if types == {str} else [*map(_as_text, cells)], dtype=pl.String)
+    texts = cells if types == {str} else [*map(_as_text, cells)]
+    try:
+        return pl.Series(texts, dtype=pl.String)
+    except UnicodeEncodeError:  # half an emoji, where a model's answer was cut short
+        return pl.Series([text and text.encode(errors="replace").decode() for text in texts])
 
 
 def _as_text(cell: Any) -> str | None:

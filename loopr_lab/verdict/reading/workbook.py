@@ -14,6 +14,7 @@ from loopr_lab.language import _
 from loopr_lab.verdict.reading import table
 from loopr_lab.verdict.reading.table import TITLE_ROWS, Table, header_score, listing, name_key
 
+DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, UnicodeError, RuntimeError, EOFError)
 MOST_BYTES = 2_000_000_000  # once unzipped
 SPARE_CELLS = 5_000_000  # a sheet is loaded as a full rectangle, empty cells included
 FILLED_CELL = re.compile(rb'[<:]c\b[^>]*? r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
@@ -52,7 +53,7 @@ def read_sheets(name: str, raw: bytes, only: str | None = None) -> dict[str, lis
             for title in titles
             if not only or name_key(title) == name_key(only)
         }
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+    except (CalamineError, *DAMAGED_ZIP) as error:
         problem = _("cannot read {file} as a workbook: {cause}. Save it as xlsx or CSV")
         raise InputError(problem.format(file=name, cause=str(error).partition("\n")[0])) from None
     if not sheets:

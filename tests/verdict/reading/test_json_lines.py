@@ -18,7 +18,7 @@ def test_the_example_as_json_lines(save, example_csv, encoding):
 
 def test_nested_missing_and_late_keys(save):
     late = {"run": {"arm": "B"}, "scores": {"judge": 2.5}, "tags": [1], "reply": {"text": "x"}}
-    lines = '{"run": {"arm": "A"}, "reply": "x"}\n\n' * 1100 + json.dumps(late)
+    lines = '{"run": {"arm": "A"}, "reply": "\\ud83d"}\n\n' * 1100 + json.dumps(late)
     verdict = judge(save(lines), Rules("scores.judge", 9), Columns("run.arm"))
     assert (verdict.metric.b, verdict.tally.rows) == (Mean(2.5, 1), (1100, 1))
 
@@ -45,3 +45,8 @@ def test_a_bad_value_is_named(save, value):
 def test_plain_json_is_told_apart(save, content):
     with pytest.raises(InputError, match="line 1: JSON Lines"):
         judge(save(json.dumps(content, indent=2)), Rules("ok", 9))
+
+
+def test_a_code_fence_is_named(save):
+    with pytest.raises(InputError, match="line 1: JSON Lines"):
+        judge(save(f"```json\n{GOOD}```\n"), Rules("ok", 9))

@@ -201,3 +201,16 @@ def test_other_columns_are_not_the_days(column):
 def test_a_stray_date_adds_one_week():
     rows = pd.DataFrame({"variante": "A", "ok": 1, "data": ["1970-01-01", "2026-05-04"]})
     assert len(judge_weekly(rows, PLAIN)) == 2
+
+
+def test_unix_times_are_days_under_any_title():
+    rows = pd.DataFrame({"variante": [*"AB"], "ok": 1, "event": [1777852800, 1779839999]})
+    assert [*map(str, judge(rows, PLAIN).tally.days)] == ["2026-05-04", "2026-05-26"]
+
+
+@pytest.mark.parametrize("title", ["data", "created_at"])
+@pytest.mark.parametrize("name", ["ramp.csv", "before-and-after.csv"])
+def test_the_reference_periods(reference_data, name, title):
+    rows = pd.read_csv(reference_data / "traps" / name).rename(columns={"data": title})
+    verdict = judge(rows, Rules("resposta", 100))
+    assert (verdict.outcome, verdict.same_day.column) == (Outcome.A_SEGUE, "resposta")

@@ -9,7 +9,7 @@ import ipywidgets as w
 
 from loopr_lab.course.kit.markup import callout, prose
 from loopr_lab.errors import InputError, LooprError
-from loopr_lab.language import _
+from loopr_lab.language import _, current_language
 from loopr_lab.verdict import RULES, Columns, Guardrail, Rules
 from loopr_lab.verdict.columns import LAYOUT_FLAGS
 from loopr_lab.verdict.phrases import tolerance_phrase
@@ -23,6 +23,7 @@ class Pick(w.Dropdown):  # type: ignore[misc]
     """A choice among a file's names. It outlasts the file, so that no rule is lost unseen."""
 
     names: Sequence[str] = ()
+    value: Any
 
     def offer(self, names: Sequence[str], value: str | None = None) -> None:
         value = (self.value or "") if value is None else value
@@ -41,10 +42,14 @@ class GuardRow(w.HBox):  # type: ignore[misc]
     """A guardrail's column, tolerance and direction, and what they were understood to mean."""
 
     def __init__(self, outline: Outline, guard: Guardrail | None, on_change: Any) -> None:
-        ways = {_("yes is bad"): "", _("lower is better"): "lower", _("higher is better"): "higher"}
+        ways = {
+            _("yes is bad"): "",
+            _("lower is better"): "lower",
+            _("higher or yes is better"): "higher",
+        }
         self.column = field(Pick, _("Guardrail"))
         self.tolerance = field(w.Text, _("Tolerance"), "13em", "6em", placeholder="1% · 1.2x")
-        self.better = w.Dropdown(options=ways, layout={"width": "11em"})
+        self.better = w.Dropdown(options=ways, layout={"width": "14em"})
         self.meaning, self.outline = w.HTML(), outline
         controls = [self.column, self.tolerance, self.better]
         super().__init__([*controls, self.meaning], layout={"flex_flow": "row wrap"})
@@ -53,7 +58,7 @@ class GuardRow(w.HBox):  # type: ignore[misc]
             control.observe(self.explain, "value")
         self.column.offer(outline.columns, guard and guard.column)
         if guard:
-            self.tolerance.value, self.better.value = guard.amount, guard.better or ""
+            self.tolerance.value, self.better.value = _as_typed(guard.amount), guard.better or ""
 
     def offer(self, outline: Outline) -> None:
         self.outline = outline
@@ -96,7 +101,9 @@ def make_fields() -> dict[str, Any]:
             w.Dropdown, _("Decimal mark"), options={"–": "", "1.5": "point", "1,5": "comma"}
         ),
         "hypothesis": field(w.Text, _("Hypothesis"), "50.3em", placeholder=_("What B changes")),
-        **{name: field(Pick, label[name]) for name in ("a", "b", "metric", "unit")},
+        "a": field(Pick, _("A, in use")),
+        "b": field(Pick, _("B, the candidate")),
+        **{name: field(Pick, label[name]) for name in ("metric", "unit")},
         "better": w.Dropdown(options=ways, layout={"width": "17em"}),
         "merge": w.Dropdown(options=merges, layout={"width": "17em"}),
         **{name: field(w.DatePicker, label[name]) for name in ("start", "end")},
@@ -151,7 +158,8 @@ def fill_fields(fields: dict[str, Any], rules: Rules | None, hypothesis: str) ->
     fields["better"].value = rules.metric.better if rules else "higher"
     fields["merge"].value = ":sum" if rules and rules.unit and rules.unit.summed else ""
     fields["start"].value, fields["end"].value = (rules.start, rules.end) if rules else (None, None)
-    fields["min_n"].value, fields["split"].value = typed.get("min_n", ""), typed.get("split", "")
+    for name in ("min_n", "split"):
+        fields[name].value = _as_typed(typed.get(name, ""))
     fields["hypothesis"].value = hypothesis
 
 
@@ -175,3 +183,7 @@ def field(
     )  # or a click overtakes the keys
     style = {"description_width": label_width}
     return kind(description=label, style=style, layout={"width": width}, **traits)
+
+
+def _as_typed(number: str) -> str:
+    return number.replace(".", ",") if current_language() == "pt" else number

@@ -121,8 +121,9 @@ class Form(Panel):
             row("start", "end"),
             row("min_n", "split"),
             self.guards,
-            row("look", button(_("Add a guardrail"), self.add_guard)),
+            row(button(_("Add a guardrail"), self.add_guard)),
             _heading(_("3 · The verdict")),
+            row("look"),
             row(button(_("Judge"), self.judge, "primary"), self.save_button, self.saved),
             self.result,
         ]
@@ -145,9 +146,12 @@ class Form(Panel):
         self.fields["unit"].offer(outline.columns)
         for row in self.guards.children:
             row.offer(outline)
-        example = self.example[0]
-        if self.loaded is example and metric.is_lost and metric.value == example.metric.column:
+        rules, hypothesis = self.example
+        typed = [self.fields[name].value for name in ("hypothesis", "metric", "min_n")]
+        if metric.is_lost and typed == [hypothesis, rules.metric.column, str(rules.min_n)]:
             self._fill(None)
+            if self.plan_file.exists():
+                self.use_plan()
 
     def _departures_from_the_plan(self, rules: Rules) -> Iterator[str]:
         plan = self.loaded
