@@ -51,7 +51,6 @@ class HeadlessLoop:
             self.journal.say(line)
         if settings.score:
             self.last, self.scorer = self.best, Scorer(judge, self.journal, self.best)
-            self.journal.say(_("score at the start: {score:.6g}", score=self.scorer.start_score))
         self.news = failing_output(judge.test(self.last, settings.quick_test))
 
     def _cycle(self) -> Outcome:

@@ -25,6 +25,8 @@ class Notes:
         self.copy.mkdir(parents=True, exist_ok=True)
         for name in (*HANDED_IN, *RECORDS, IDEA):
             remove(self.copy / name)
+        if self.clone.settings.hidden_test or self.clone.settings.hidden_score:
+            remove(self.copy / "loop.env")
         relocate = self.clone.environment.relocate
         for name, text in self._known.items():
             if name in ORDERS:  # A path to the person's project would invite the agent there.

@@ -4,7 +4,7 @@ import json
 import time
 from dataclasses import replace
 from itertools import count
-from statistics import mean
+from statistics import mean, stdev
 
 from loopr_lab.errors import InputError
 from loopr_lab.language import N_, _
@@ -34,11 +34,16 @@ class ScoreFailed(InputError):
 class Scorer:
     def __init__(self, judge: Judge, journal: Journal, start: str) -> None:
         self.judge, self.journal, self.settings = judge, journal, judge.settings
+        if not judge.test_all(start).ok:
+            raise InputError(_("with a SCORE, the tests must pass at the start, and they do not"))
         self._measurements = count(1)
         judge.without_plugin |= {self.settings.score, self.settings.hidden_score}
         hidden = self._hidden_score if self.settings.hidden_score else None
         self.keeper = Keeper(start, self._score, better=self.settings.better, hidden=hidden)
-        self.start_score = mean(self.keeper.best_scores)
+        scores = self.keeper.best_scores
+        self.start_score = mean(scores)
+        line = N_("score at the start: {score:.6g} ± {noise:.2g} ({n} measurements)")
+        journal.say(_(line, score=self.start_score, noise=stdev(scores), n=len(scores)))
 
     def weigh(self, cycle: Cycle, tested: Tested, is_tampered: bool) -> tuple[Cycle, str]:
         """`cycle`, kept or discarded, and the line that says why."""

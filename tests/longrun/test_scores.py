@@ -16,7 +16,7 @@ def make_scored(make_quick):
 
 def ideas(*scripts):
     cases = (f"{n}) {script} ;;\n" for n, script in enumerate(scripts, 1))
-    say = 'cat >> "$OUT/prompts"; echo "idea $LOOPR_CYCLE" > "$LOOPR_RUN_FOLDER/idea.md"'
+    say = 'cat - longrun/*/* >> "$OUT/prompts"; echo "idea $LOOPR_CYCLE" > "$LOOPR_RUN_FOLDER/idea.md"'
     return f"{say}\ncase $LOOPR_CYCLE in {''.join(cases)} esac"
 
 
@@ -63,6 +63,11 @@ def test_noise_is_no_gain(make_scored):
 def test_a_score_that_fails_at_the_start_is_exit_4(make_scored, score):
     with pytest.raises(InputError, match="the score"):
         make_scored(METRICA=score).run("")
+
+
+def test_the_tests_must_pass_at_the_start(make_scored):
+    with pytest.raises(InputError, match="must pass at the start"):
+        make_scored(TESTE_FINAL="false").run("")
 
 
 @pytest.mark.parametrize("folder", ["notes", "../notes"])
