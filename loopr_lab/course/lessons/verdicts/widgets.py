@@ -9,7 +9,7 @@ from loopr_lab.course.lessons.verdicts.story import Arm, judge_arms
 from loopr_lab.language import _
 from loopr_lab.verdict import Outcome
 
-MARGINS = {"left": 0.22, "right": 0.98, "top": 0.86, "bottom": 0.2, "hspace": 0.6}
+MARGINS = {"left": 0.24, "right": 0.98, "top": 0.86, "bottom": 0.2, "hspace": 0.6}
 
 
 def what_if() -> Explorer:
