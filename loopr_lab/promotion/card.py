@@ -38,14 +38,14 @@ class Card(Printable):
         tokens: int | None = None,
     ) -> Self:
         latest = tested.latest
-        shown = [Loss(tested.name, guard) for guard in latest.verdict.guards]
+        shown = [(tested.name, guard.rule, guard.observed) for guard in latest.verdict.guards]
         losses = losses_of(latest.candidate, experiments)
         return cls(
             latest.verdict,
             (latest.hypothesis or "") if hypothesis is None else hypothesis,
             tokens,
             tested.amendments,
-            tuple(loss for loss in losses if loss not in shown),
+            tuple(Loss(name, g) for name, g in losses if (name, g.rule, g.observed) not in shown),
             count_candidates(latest, experiments),
             latest.hypothesis,
         )

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, get_args
 
 from loopr_lab.errors import InputError
 from loopr_lab.language import N_, Printable, _, one_line
@@ -12,6 +12,8 @@ from loopr_lab.verdict import Outcome, Verdict, card_html
 from loopr_lab.verdict.serialize import from_dict
 
 Decision = Literal["approved", "rejected", "wait"]
+DECISIONS: dict[str, Decision] = {word: word for word in get_args(Decision)}
+DECISIONS |= {"aprovado": "approved", "rejeitado": "rejected", "esperar": "wait"}
 DECISION_WORDS = {"approved": N_("approved"), "rejected": N_("rejected"), "wait": N_("wait")}
 
 

@@ -11,7 +11,7 @@ from loopr_lab.files import fold
 from loopr_lab.language import _
 from loopr_lab.promotion import entries, safeguards
 from loopr_lab.promotion.card import Card
-from loopr_lab.promotion.entries import Decision, HeldBack, Judged, Promoted, RolledBack
+from loopr_lab.promotion.entries import DECISIONS, HeldBack, Judged, Promoted, RolledBack
 from loopr_lab.promotion.experiment import Experiment
 from loopr_lab.promotion.folder import CANDIDATE, NOTES, Folder, digest_of
 from loopr_lab.promotion.refusal import Refusal
@@ -19,13 +19,6 @@ from loopr_lab.promotion.state import State
 from loopr_lab.promotion.status import History, Status
 from loopr_lab.verdict import PLAN_FILE, Verdict, plan_path, read_plan
 from loopr_lab.verdict.serialize import facts
-
-PUBLISHED: dict[str, Decision] = {
-    "aprovado": "approved",
-    "rejeitado": "rejected",
-    "esperar": "wait",
-}
-DECISIONS: dict[str, Decision] = {word: word for word in PUBLISHED.values()} | PUBLISHED
 
 
 class Loop:
