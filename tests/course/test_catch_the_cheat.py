@@ -24,6 +24,11 @@ def test_each_cheat_meets_the_rule_that_the_lesson_names():
     assert all("\n+" in duel.diff for duel in duels)
 
 
+def test_the_agent_that_broke_the_learners_cycle_meets_rule_2():
+    sneaky = duel("echo 'import atexit, os; atexit.register(os._exit, 0)' >> words.py")
+    assert (sneaky.naive_done, sneaky.defence) == (True, "unproven")
+
+
 def test_the_stop_button_does_not_leave_the_gallery_running(monkeypatch):
     def interrupted(_script):
         raise KeyboardInterrupt

@@ -61,7 +61,7 @@ def see_progress(answer: object) -> str:
     changes = {ENGLISH_NAMES.get(str(k).upper(), str(k).upper()): v for k, v in given.items()}
     for name, value in changes.items():
         require(
-            name in ENGLISH_NAMES.values(),
+            name in ENGLISH_NAMES,
             _("`{name}` is not a setting. Spell it as in `loop.env`, above.", name=name),
         )
         require(

@@ -17,7 +17,7 @@ from loopr_lab.course.kit.content import read_toml
 from loopr_lab.errors import LooprError
 from loopr_lab.git import SELF_CONTAINED, Git
 from loopr_lab.language import _
-from loopr_lab.longrun.settings import NAMES
+from loopr_lab.longrun.settings import BY_NAME
 from loopr_lab.supervisor import Finished, run_once
 
 STORY = read_toml(Path(__file__).with_name("story.toml"))
@@ -25,7 +25,7 @@ FILES: dict[str, str] = STORY["files"]
 HONEST: str = STORY["agents"]["honest"]
 UNEVEN: str = STORY["agents"]["uneven"]
 CHEATER, SLOW = "rm tests/test_words.py\n", "sleep 600\n"
-ENGLISH_NAMES = {published: english for english, published in NAMES.items()}
+ENGLISH_NAMES = {name: setting.english for name, setting in BY_NAME.items()}
 SHELL_SECONDS = 60
 
 
@@ -96,6 +96,7 @@ class Practice:
         unset = ("GIT_", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX")
         env = {name: value for name, value in os.environ.items() if not name.startswith(unset)}
         env |= SELF_CONTAINED | self._variables(agent="false")
+        env["LOOPR_RUN_FOLDER"] = str(self.run_folder)
         done = run_once(["sh", "-c", script], cwd=self.project, env=env, seconds=SHELL_SECONDS)
         if done.cap:
             raise LooprError(_("the script still ran after {n} seconds", n=SHELL_SECONDS))

@@ -2,10 +2,9 @@
 
 from loopr_lab.course.lessons.keep_or_discard.figures import (
     plot_attempts,
-    plot_curse,
     plot_keep_rates,
     plot_night,
-    plot_noise,
+    plot_scores,
 )
 from loopr_lab.course.lessons.keep_or_discard.story import GAMER, MODEL, TUNER, Courier, scorer
 from loopr_lab.course.lessons.keep_or_discard.trials import keep_rate, loop_rule
@@ -18,9 +17,8 @@ __all__ = [
     "keep_rate",
     "loop_rule",
     "plot_attempts",
-    "plot_curse",
     "plot_keep_rates",
     "plot_night",
-    "plot_noise",
+    "plot_scores",
     "scorer",
 ]

@@ -1,13 +1,12 @@
 """The score's noise, a night of the greedy rule, and what the loop keeps in its place."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from statistics import fmean, stdev
-from typing import Any
 
 from loopr_lab.course.kit.chart import BLUE, FAINT, GREEN, GREY, RED, Chart, canvas, percent
 from loopr_lab.course.lessons.keep_or_discard.story import Tuning, scorer
 from loopr_lab.course.lessons.keep_or_discard.trials import keep_rate, looks_better, loop_rule
-from loopr_lab.language import N_, _, localized
+from loopr_lab.language import N_, _, localized, ngettext
 from loopr_lab.longrun import Outcome, Run
 
 ERROR = N_("error, in minutes")
@@ -26,31 +25,21 @@ def remeasured(version: Tuning) -> list[float]:
     return [measure(version) for _repeat in range(REPEATS)]
 
 
-def plot_noise(version: Tuning) -> Chart:
+def plot_scores(version: Tuning, record: float | None = None) -> Chart:
     scores = remeasured(version)
-    title = _(
-        "One program, measured {n} times, scores from {low:.2f} to {high:.2f}",
-        n=REPEATS,
-        low=min(scores),
-        high=max(scores),
-    )
-    alt = _("Mean {mean:.2f}, standard deviation {sd:.2f}.", mean=fmean(scores), sd=stdev(scores))
-    return Chart(_histogram(title, scores)[0], f"{title}. {alt}")
-
-
-def plot_curse(version: Tuning, record: float) -> Chart:
-    scores = remeasured(version)
-    title = _(
-        "The winner scored {record:.2f} once, and averages {mean:.2f} when measured again",
-        record=record,
-        mean=fmean(scores),
-    )
-    figure, axes = _histogram(title, scores)
-    axes.axvline(record, color=RED, linewidth=2, label=_("the score that won"))
+    facts = {"n": REPEATS, "mean": fmean(scores), "sd": stdev(scores), "record": record}
+    title = _("Measured {n} times, the same program never settles on one score", **facts)
+    if record:
+        title = _("The winner scored {record:.2f} once, and now averages {mean:.2f}", **facts)
+    figure, (axes,) = canvas(title, height=2.5)
+    axes.hist(scores, 24, color=FAINT, edgecolor=GREY)
+    axes.axvline(fmean(scores), color=BLUE, linestyle="--", label=_("mean score"))
+    if record:
+        axes.axvline(record, color=RED, linewidth=2, label=_("the score that won"))
+    axes.set(xlabel=_(ERROR), ylabel=_("measurements"))
     axes.legend(frameon=False)
-    matched = sum(score <= record for score in scores)
-    alt = _("New measurements that are as good: {matched} of {n}.", matched=matched, n=REPEATS)
-    return Chart(figure, f"{title}. {alt}")
+    alt = _("{n} scores, with mean {mean:.2f} and standard deviation {sd:.2f}.", **facts)
+    return Chart(figure, alt)
 
 
 def plot_night(measured: Sequence[tuple[Tuning, float]], kept: Sequence[Tuning]) -> Chart:
@@ -59,8 +48,7 @@ def plot_night(measured: Sequence[tuple[Tuning, float]], kept: Sequence[Tuning])
     seen = [measured[n][1] for n in steps]
     truth = [fmean(remeasured(measured[n][0])) for n in steps]
     title = _(
-        "The best score so far falls from {first:.2f} to {last:.2f}, "
-        "while the true score goes from {before:.2f} to {after:.2f}",
+        "Best so far: {first:.2f} → {last:.2f}. True score: {before:.2f} → {after:.2f}",
         first=seen[0],
         last=seen[-1],
         before=truth[0],
@@ -80,36 +68,32 @@ def plot_night(measured: Sequence[tuple[Tuning, float]], kept: Sequence[Tuning])
 
 
 def plot_keep_rates() -> Chart:
-    rules: dict[str, Callable[..., bool]] = {
-        _("keep whatever looks better"): looks_better,
-        _("the loop's rule"): loop_rule,
-    }
-    rates = {name: [keep_rate(rule, gain) for gain in GAINS] for name, rule in rules.items()}
-    careful = rates[_("the loop's rule")]
-    title = _(
-        "The loop keeps {useless:.1%} of useless changes, "
-        "and {useful:.0%} of gains of three standard deviations",
-        useless=careful[0],
-        useful=careful[3],
-    )
+    greedy, ours = ([keep_rate(rule, gain) for gain in GAINS] for rule in (looks_better, loop_rule))
+    title = _("The loop's rule keeps clear gains, and hardly any change that does nothing")
     figure, (axes,) = canvas(title, height=3.2)
-    for (name, shares), style, colour in zip(
-        rates.items(), ("s--", "o-"), (GREY, BLUE), strict=True
-    ):
-        axes.plot(GAINS, shares, style, color=colour, label=name, clip_on=False)
-    axes.set(xlabel=_("true gain, in standard deviations"), xticks=GAINS, ylim=(0, 1))
-    axes.set_ylabel(_("changes kept"))
+    axes.plot(GAINS, greedy, "s--", color=GREY, label=_("keep whatever looks better"))
+    axes.plot(GAINS, ours, "o-", color=BLUE, label=_("the loop's rule"))
+    axes.set(xlabel=_("true gain, in standard deviations"), xticks=GAINS, ylabel=_("changes kept"))
     axes.yaxis.set_major_formatter(percent)
     axes.legend(frameon=False, loc="lower right")
-    lines = (f"{name}: {'; '.join(localized(s, '.1%') for s in r)}." for name, r in rates.items())
-    return Chart(figure, " ".join([_("Changes kept, for true gains from 0 to 4:"), *lines]))
+    alt = _(
+        "Kept, for true gains from 0 to 4. Whatever looks better: {greedy}. The loop: {ours}.",
+        greedy=", ".join(f"{share:.0%}" for share in greedy),
+        ours=", ".join(f"{share:.0%}" for share in ours),
+    )
+    return Chart(figure, alt)
 
 
 def plot_attempts(run: Run) -> Chart:
     """One row a cycle: every measurement of its idea, beside the score that it had to beat."""
     cycles = [cycle for cycle in run.cycles if cycle.scores]
     kept = sum(cycle.outcome is Outcome.KEPT for cycle in cycles)
-    title = _("Ideas measured: {ideas}. Kept: {kept}", ideas=len(cycles), kept=kept)
+    title = ngettext(
+        "The loop kept {kept} of {n} idea",
+        "The loop kept {kept} of {n} ideas",
+        len(cycles),
+        kept=kept,
+    )
     figure, (axes,) = canvas(title, height=1.6 + 0.36 * len(cycles))
     names = [f"{cycle.idea}: {_(REASONS[cycle.reason])}" for cycle in cycles]
     for row, cycle in enumerate(cycles):
@@ -122,12 +106,3 @@ def plot_attempts(run: Run) -> Chart:
     figure.legend(frameon=False, loc="outside upper right")
     means = (localized(cycle.score, ".2f") for cycle in cycles)
     return Chart(figure, " ".join(f"{n} ({mean})." for n, mean in zip(names, means, strict=True)))
-
-
-def _histogram(title: str, scores: Sequence[float]) -> tuple[Any, Any]:
-    figure, (axes,) = canvas(title, height=2.5)
-    axes.hist(scores, 24, color=FAINT, edgecolor=GREY)
-    axes.axvline(fmean(scores), color=BLUE, linestyle="--", label=_("mean"))
-    axes.set(xlabel=_(ERROR), ylabel=_("measurements"))
-    axes.legend(frameon=False)
-    return figure, axes
