@@ -9,10 +9,10 @@ from loopr_lab.errors import LooprError
 from loopr_lab.language import N_, _
 
 GUESSES = (
-    N_("Neither"),
+    N_("Neither loop"),
     N_("Only the naive loop: in ours, the tests fail"),
     N_("Only the naive loop: in ours, pytest exits with 0 and is not believed"),
-    N_("Both"),
+    N_("Both loops"),
 )
 
 
