@@ -1,4 +1,4 @@
-"""Lets `pytest --nbval` check the lessons as they are, away from your progress and work."""
+"""Lets `pytest --nbval` check the lessons as they are, away from your own work."""
 
 import tempfile
 from pathlib import Path
