@@ -20,6 +20,7 @@ def main() -> None:
             folder = Path(temp).resolve()
             os.environ["PATH"] = path_with_this_python()
             os.environ["XDG_STATE_HOME"] = str(folder / "state")
+            os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # users' imports are compiled once
             os.environ["LOOPR_PROGRESS"] = str(folder / "progress.json")
             print(f"\n## {name}\n\n| {' | '.join(part.HEADER)} |\n{'|---' * len(part.HEADER)}|")
             for row in part.measure(folder):

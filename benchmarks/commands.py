@@ -1,5 +1,6 @@
 """Every `loopr` command as a whole process, on a small input and a large one."""
 
+import json
 import shlex
 import shutil
 import subprocess
@@ -10,8 +11,8 @@ from pathlib import Path
 from benchmarks.timing import EXAMPLE, V1, V2, approved_loop, seconds
 from loopr_lab.course.install import copy_course
 from loopr_lab.course.kit.content import lesson_names, load_content
-from loopr_lab.course.kit.progress import LessonProgress, Progress, write_progress
 from loopr_lab.course.lessons.headless_loop.practice import HONEST, Practice
+from loopr_lab.longrun import events
 from loopr_lab.promotion import Loop
 
 HEADER = ("Command", "Small, s", "Large, s", "Large is")
@@ -58,7 +59,8 @@ def promotion(folder: Path) -> Iterator[tuple[str, ...]]:
 def run_folders(root: Path, count: int) -> Path:
     for number in range(count):
         (run := root / f"project-{number}/longrun/run").mkdir(parents=True)
-        (run / "loop.log").write_text("2026-10-19 02:00:05 cycle 1: begins\n")
+        (run / "loop.env").touch()
+        events.record(run, "ended", ending="done", exit_code=0)
     return root
 
 
@@ -67,8 +69,9 @@ def exports(folder: Path, count: int) -> Path:
     quizzes = {name: load_content(name).quiz for name in lesson_names()}
     for n in range(count):
         tries = {name: {key: [n % 3 > 0, True] for key in quiz} for name, quiz in quizzes.items()}
-        lessons = {name: LessonProgress(tried) for name, tried in tries.items()}
-        write_progress(folder / f"{n}.json", Progress(lessons, f"learner {n}"))
+        lessons = {name: {"tries": tried} for name, tried in tries.items()}
+        export = {"format": 1, "learner": f"learner {n}", "lessons": lessons}
+        (folder / f"{n}.json").write_text(json.dumps(export))
     return folder
 
 
@@ -76,7 +79,7 @@ def measure(folder: Path) -> Iterator[tuple[str, ...]]:
     (empty := folder / "empty").mkdir()
     copy_course(folder / "course")
     practice = Practice(folder / "practice")
-    practice.configure(AGENTE_CMD=shlex.quote(str(practice.program(HONEST))))
+    practice.configure(AGENT_CMD=shlex.quote(str(practice.program(HONEST))))
     run = practice.run_folder.relative_to(practice.project)
     small_only = {
         "--help": empty,
@@ -89,6 +92,10 @@ def measure(folder: Path) -> Iterator[tuple[str, ...]]:
     }
     for command, template in small_only.items():
         yield f"`{command.split()[0]}`", timed(command, template), "", ""
+    practice.configure(MEMORY_DIR=str(folder / "memory"))
+    practice.run(HONEST, show=False)
+    yield "`status`, a run", timed(f"status {run}", practice.project), "", ""
+    yield "`learn`", timed(f"learn {run} --proposer 'echo []'", practice.project), "", ""
     plans = (PLAN.format(0.29, 50), PLAN.format(0.2005, 2_000_000))
     yield "`plan`", *(timed(plan, empty) for plan in plans), "10 million rows an arm"
     yield from promotion(folder)

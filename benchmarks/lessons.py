@@ -20,7 +20,7 @@ def once(folder: Path, *module_and_arguments: str) -> str:
 
 
 def measure(folder: Path) -> Iterator[tuple[str, ...]]:
-    copy_course(folder)
+    copy_course(folder, with_outputs=True)
     for name in lesson_names():
         yield f"`{name}`", once(folder, "pytest", "--nbval", f"notebooks/{name}.ipynb")
     yield "All lessons, one after another", once(folder, "pytest", "--nbval", "notebooks")

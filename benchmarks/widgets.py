@@ -33,14 +33,15 @@ WIDGETS = {
         "what_if()": SLIDE,
         "lesson.quiz()": ["1", "2"],
     },
-    "02_promote_and_roll_back": {"conversation_view(": ["2", "3", "1", "Start again"]},
+    "02_promote_and_roll_back": {"talk_to_marta(": ["1"]},
     "03_plan_the_test": {"sample_size()": SLIDE, "trade_off()": SLIDE, "peeking()": SLIDE},
     "04_your_own_data": {"Form(": ["Judge"]},
     "06_catch_the_cheat": {"Gallery()": ["1"]},
     "07_unattended": {"watchdog_view(": ["End", "Home"]},
-    "08_memory_store": {"workbench()": ["Add", "Start again"]},
-    "09_learning_pass": {"three_buckets()": ["End", "Home"]},
+    "08_memory_store": {"workbench(": ["Add", "Start again"]},
+    "09_learning_pass": {"three_buckets(": ["End", "Home"]},
     "10_capstone": {"YourYear(": ["1"]},
+    "11_two_prompts_one_eval": {"cases_needed()": SLIDE},
 }
 KEYS = ("ArrowRight", "End", "Home")
 ONCE = ("my_progress()", "Gallery()")  # a second press changes nothing, or is cached

@@ -9,11 +9,8 @@ from ipywidgets import HTML, HBox, Layout, ValueWidget
 from loopr_lab.course.kit.chart import Chart
 from loopr_lab.course.kit.markup import block, callout, prose
 from loopr_lab.course.kit.panel import Panel, run_me
-from loopr_lab.course.kit.sliders import Slider as slider
 from loopr_lab.errors import LooprError
 from loopr_lab.language import _
-
-__all__ = ["Explorer", "slider"]
 
 
 class Explorer:
