@@ -49,7 +49,7 @@ def test_the_bold_paths_are_those_that_cross():
     assert max(faint) < 1.96 < min(bold)
     assert f"{len(bold)} of 40 cross" in chart.figure.axes[0].get_xlabel()
     weekly, once = plotted(chart, panel=1)
-    assert [weekly[12], once[12]] == pytest.approx([0.107, 0.025], rel=0.06)
+    assert [weekly[12], once[12]] == pytest.approx([0.107, 0.025], abs=0.001)
 
 
 @pytest.mark.parametrize("n", [300, 3_000, 30_000])

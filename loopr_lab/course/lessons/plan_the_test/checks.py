@@ -55,7 +55,7 @@ def simulate_peeking(function: object) -> str:
     for rate, looks in SCHEDULES:
         got = number(call(function, rate, list(looks), TESTS))
         right = peeking_wins(rate, arms_in(looks))[-1]
-        luck = 5 * math.sqrt(right * (1 - right) / TESTS) + 2 / TESTS  # of both simulations
+        luck = 4.5 * math.sqrt(right * (1 - right) / TESTS) + 2 / TESTS
         require(
             abs(got - right) <= luck,
             _(

@@ -1,7 +1,6 @@
 """Figures of a plan's risks: power, a tolerance's two errors, repeated looks, and their sum."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from itertools import cycle
 
 from matplotlib.collections import LineCollection
@@ -16,7 +15,7 @@ from loopr_lab.verdict.planning.chances import peeking_wins, simulate_equal_arms
 MARGINS = {"left": 0.1, "right": 0.97, "top": 0.86, "bottom": 0.17, "wspace": 0.3}
 WEEKS = (1, 2, 3, 4, 6, 8, 10, 12, 15, 18, 22, 26, 30, 35, 40)
 TOLERANCES = tuple(step / 1000 for step in range(31))
-DRAWN_TESTS, MOST_LOOKS = 40, 20
+DRAWN_TESTS = 40
 
 
 def plot_power(baseline: float, target: float, weekly: int, weeks: int) -> Chart:
@@ -61,8 +60,8 @@ def plot_peeking(weeks: int, seed: int, rate: float = 0.2) -> Chart:
     """Tests in which B equals A: a few simulated ones, and the chance over all of them."""
     numbers = range(1, weeks + 1)
     looks = arms_in(numbers)
-    ever, once = _false_wins(rate)[:weeks], win_chance(rate, rate, looks[-1])
-    title = _("B equals A, yet peeking promotes it in {share:.0%} of tests", share=ever[-1])
+    ever, once = peeking_wins(rate, looks), win_chance(rate, rate, looks[-1])
+    title = _("B equals A, yet peeking promotes it in {share:.1%} of tests", share=ever[-1])
     figure, (paths, chances) = canvas(title, panels=2, margins=MARGINS)
     tests = z_score(*simulate_equal_arms(rate, looks, DRAWN_TESTS, seed))
     fooled = (tests > Z_95).any(axis=1)
@@ -128,9 +127,3 @@ def plot_fates(plans: Mapping[str, Plan]) -> Chart:
     axes.set(xlim=(0, 1), xticks=[])
     figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
     return Chart(figure, f"{' / '.join(plans)}: {'; '.join(described)}.")
-
-
-@cache
-def _false_wins(rate: float) -> list[float]:
-    """Simulated once, so that the sliders only have to draw."""
-    return peeking_wins(rate, arms_in(range(1, MOST_LOOKS + 1)))
