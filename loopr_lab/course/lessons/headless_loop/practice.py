@@ -59,7 +59,7 @@ class Practice:
         with (self.project / ".git/config").open("a") as config:
             config.write(STORY["git_config"])
         self.git("add", "--all")
-        self.git("commit", "--quiet", "--message=Freeze the tests")
+        self.git("commit", "--quiet", "--message", _("Freeze the tests"))
 
     @classmethod
     @contextmanager
