@@ -184,3 +184,14 @@ def test_the_table_follows_the_quiz_and_is_never_saved_out_of_date():
         record_answer(progress_path(), FIRST, key, True)
     assert "✓ complete" in view.children[0].value
     assert "not started" not in view.fallback
+
+
+def test_a_lesson_that_was_finished_before_a_question_was_added_stays_finished(tmp_path):
+    first_four = ["guardrail_beats_gain", "meaning_of_z", "short_sample", "tolerance_afterwards"]
+    old, new = tmp_path / "old.json", tmp_path / "new.json"
+    tries = {key: [True] for key in first_four}
+    old.write_text(json.dumps({"format": 1, "lessons": {LESSON: {"tries": tries}}}))
+    for key in first_four:
+        answer(old, key, True)
+        answer(new, key, True)
+    assert [score_in(old), score_in(new)] == [(4, 4, True), (4, 4, False)]

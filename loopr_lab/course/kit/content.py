@@ -29,6 +29,7 @@ class Question:
     ask: str
     options: tuple[Option, ...]
     review: str | None  # the heading of the section that explains it
+    is_addition: bool  # to a lesson that was released without it
 
 
 @dataclass(frozen=True)
@@ -105,4 +106,4 @@ def _question(data: dict[str, Any], seed: str) -> Question:
     # The right answer moves about, and every run in every language shows the same order.
     draw = random.Random(seed)
     options.sort(key=lambda _option: draw.random())
-    return Question(data["ask"], tuple(options), data.get("review"))
+    return Question(data["ask"], tuple(options), data.get("review"), data.get("addition", False))

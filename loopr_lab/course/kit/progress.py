@@ -79,7 +79,13 @@ class LessonScore:
 
     @property
     def complete(self) -> bool:
-        return self.right == len(self.content.quiz)
+        """A question that was added since the last try does not undo a finished lesson."""
+        asked = (
+            key
+            for key, q in self.content.quiz.items()
+            if key in self.done.tries or not q.is_addition
+        )
+        return all(map(self.done.is_right, asked))
 
     def row(self) -> tuple[str, str, str, str]:
         """The lesson's name, quiz, exercises and state, for a table."""
@@ -128,7 +134,9 @@ def record_answer(path: Path, lesson: str, question: str, is_right: bool) -> Non
     """Record a try. Once a question is right, reading the other options costs nothing."""
     with updating(path, lesson) as done:
         if not done.is_right(question):
-            done.tries.setdefault(question, []).append(is_right)
+            additions = [key for key, q in load_content(lesson).quiz.items() if q.is_addition]
+            done.tries = {key: [] for key in [*additions, question]} | done.tries
+            done.tries[question].append(is_right)
 
 
 def export_progress(path: Path, learner: str) -> Path:
