@@ -4,6 +4,7 @@ import os
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from loopr_lab.longrun import events
 from loopr_lab.longrun.agent_command import command_line
@@ -29,18 +30,23 @@ class Work:
 
 class Worker:
     def __init__(self, clone: Clone, journal: Journal, stand_in: str) -> None:
-        self.clone, self.journal, self.settings = clone, journal, clone.settings
-        settings, relocate = self.settings, clone.environment.relocate_command
-        self.task, self.notes = read_task(journal.folder, settings), Notes(journal, clone)
-        commands = (settings.quick_test, settings.final_test, settings.score, settings.setup)
+        self.clone, self.journal, self.notes = clone, journal, Notes(journal, clone)
+        environment, settings = clone.environment, clone.settings
+        self.task = environment.relocate(read_task(journal.folder, settings), clone.root)
+        # The agent is told these commands, and may run them, as they work in its clone.
+        commands: dict[str, Any] = {
+            name: environment.relocate_command(getattr(settings, name), clone.root)
+            for name in ("quick_test", "final_test", "score", "setup")
+        }
+        self.settings = replace(settings, **commands)
         self.argv = command_line(
             settings.agent,
             model=settings.model,
             args=settings.agent_args,
-            tests=[clone.environment.relocate(command, clone.root) for command in commands],
+            tests=commands.values(),
             cwd=settings.project,
             env=os.environ | settings.variables,
-            command=relocate(settings.agent_command, clone.root),
+            command=environment.relocate_command(settings.agent_command, clone.root),
             stand_in=stand_in,
         )
 
@@ -50,7 +56,6 @@ class Worker:
         notes.hand_in()
         folder = os.path.relpath(clone.run_folder, clone.root / clone.scope.project)
         prompt = briefing(self.task, settings, folder, number, news)
-        prompt = clone.environment.relocate(prompt, clone.root)
         env = {"LOOPR_CYCLE": str(number), "LOOPR_RUN_FOLDER": str(clone.run_folder)}
 
         def attempt() -> Finished:

@@ -66,14 +66,15 @@ def project(make):
             "project/.venv",
             ". .venv/bin/activate && python -c 'import words; words.count_words(\"\")'",
         ),
-        ("env", '"$OUT/env/bin/python" -m pytest -q'),
+        ("env", "../env/bin/python -m pytest -q"),
     ],
 )
 def test_an_editable_install_follows_the_copy(project, files, place, command):
     install(project.folder / place, files, project.project / "src")
     project.configure(**using(command))
-    before = project.everything()
-    assert project.run(f'{SOLVE}{command} && touch "$OUT/passed"; git checkout -q .').exit_code == 1
+    before, check = project.everything(), "sed -n 's/^Check your work with: //p' | sh"
+    script = f'{SOLVE}{check} && touch "$OUT/passed"; git checkout -q .'
+    assert project.run(script).exit_code == 1
     assert (project.out("passed"), project.everything()) == ("", before)
     assert project.run(SOLVE).merged
 

@@ -16,7 +16,7 @@ def make_scored(make_quick):
 
 def ideas(*scripts):
     cases = (f"{n}) {script} ;;\n" for n, script in enumerate(scripts, 1))
-    say = 'cat - longrun/*/* >> "$OUT/prompts"; echo "idea $LOOPR_CYCLE" > "$LOOPR_RUN_FOLDER/idea.md"'
+    say = '(cd longrun/*; cat - * >> "$OUT/prompts"; echo "idea $LOOPR_CYCLE" > idea.md)'
     return f"{say}\ncase $LOOPR_CYCLE in {''.join(cases)} esac"
 
 
