@@ -67,9 +67,9 @@ def test_every_question_hint_and_solution_opens_and_no_output_spoils(site, langu
                 assert picture.find_parent("details", open=False), name
 
 
-@pytest.mark.parametrize("prefix", ["", "pt/"])
-def test_every_page_fits_a_phone(site, phone, prefix):
-    for path in [site / f"{prefix}index.html", *sorted(site.glob(f"{prefix}[nd]*/*.html"))]:
+@pytest.mark.parametrize("pages", ["index.html", "notebooks/*", "pt/notebooks/*", "docs/*"])
+def test_every_page_fits_a_phone(site, phone, pages):
+    for path in sorted(site.glob(pages)):
         phone.goto(path.as_uri())
         phone.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         too_wide = phone.evaluate("""() => [...document.querySelectorAll('article table')]

@@ -9,6 +9,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from loopr_lab.course.kit.content import Exercise, load_content
+from loopr_lab.course.kit.lesson import WORK
 from loopr_lab.course.kit.markup import callout
 from loopr_lab.course.kit.notebooks import CHECK_CALL
 from loopr_lab.language import _, current_language
@@ -29,6 +30,8 @@ def finished_page(name: str, body: str) -> str:
 
 def _finish_lesson(page: BeautifulSoup, lesson: str) -> None:
     """Outputs are folded from each prediction to the next. predictions.js opens them on a pick."""
+    for link in page.select(f'a[href^="{WORK}/"]'):
+        link.unwrap()  # These files exist only in a learner's copy.
     exercises = load_content(lesson).exercises
     after_a_prediction = False
     for cell in page.select("div.cell:has(.cell_output)"):
