@@ -117,6 +117,7 @@ def test_the_switch_keeps_the_page(site, phone):
     phone.goto(english)
     phone.get_by_role("link", name="Português").click()
     expect(phone.locator("h1")).to_contain_text("A memória")
+    expect(phone.locator(".next-page")).to_contain_text("Próxima")
     expect(phone.locator("html")).to_have_attribute("lang", "pt-BR")
     phone.get_by_role("link", name="English").click()
     expect(phone).to_have_url(english)

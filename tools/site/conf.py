@@ -2,8 +2,10 @@
 
 from docutils import nodes
 from latex2mathml.converter import convert
+from sphinx.locale import _ as sphinx_text
 
-from tools.site.pages import finished_page
+from loopr_lab.language import _
+from tools.site.pages import THEME_WORDS, finished_page
 
 project = html_title = "LOOP-R Lab"
 extensions = ["myst_nb"]
@@ -16,7 +18,7 @@ html_theme = "furo"
 html_static_path = ["static"]
 html_css_files = ["outputs.css"]
 html_js_files = ["predictions.js"]
-html_show_copyright = html_copy_source = False
+html_show_copyright = html_show_sphinx = html_copy_source = False
 html_math_renderer = "mathml"
 
 
@@ -27,6 +29,7 @@ def write_mathml(writer, node):
 
 
 def finish_page(_app, name, _template, context, doctree):
+    context["gettext"] = lambda text: _(text) if text in THEME_WORDS else str(sphinx_text(text))
     if doctree is None:  # the search page and the index
         return
     context["body"] = finished_page(name, context["body"])

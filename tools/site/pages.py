@@ -12,10 +12,20 @@ from loopr_lab.course.kit.content import Exercise, load_content
 from loopr_lab.course.kit.lesson import WORK
 from loopr_lab.course.kit.markup import callout
 from loopr_lab.course.kit.notebooks import CHECK_CALL
-from loopr_lab.language import _, current_language
+from loopr_lab.language import N_, _, current_language
 
 # Cells that do nothing but show the lesson's own content.
 SHOWING = ("lesson.predict(", "lesson.quiz(", "lesson.diagram(")
+# The theme has no Portuguese of its own for these.
+THEME_WORDS = (
+    N_("Skip to content"),
+    N_("On this page"),
+    N_("Back to top"),
+    N_("Home"),
+    N_("Previous"),
+    N_("Next"),
+    N_("Made with "),
+)
 
 
 def finished_page(name: str, body: str) -> str:
@@ -37,18 +47,17 @@ def _finish_lesson(page: BeautifulSoup, lesson: str) -> None:
     for cell in page.select("div.cell:has(.cell_output)"):
         source, output = cell.select_one(".cell_input"), cell.select_one(".cell_output")
         code = source.get_text().strip()
-        shows_content = code.startswith(SHOWING)
-        is_conversation = output.select_one("details details")
+        asks_the_reader = "lesson.quiz(" in code or output.select_one("details details")
         if check := CHECK_CALL.search(code):
             output.replace_with(_help_with(exercises[check[1]]))
         elif "lesson.predict(" in code or "tag_prediction" in cell["class"]:
             output["class"].append("prediction")
             after_a_prediction = True
-        elif after_a_prediction and not (shows_content or is_conversation):
+        elif after_a_prediction and not asks_the_reader:
             folded = _folded("result", _("Show the output"), "")
             output.replace_with(folded)
             folded.append(output)
-        if shows_content and "\n" not in code:
+        if code.startswith(SHOWING) and "\n" not in code:
             source.decompose()
 
 

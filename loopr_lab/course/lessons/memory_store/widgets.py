@@ -46,7 +46,7 @@ def _contents(store: MemoryStore) -> str:
     usage = store.usage("memory")
     meter = f'<progress aria-label="{usage}" value="{usage.used}" max="{usage.limit}"></progress>'
     rows = [(entry, len(entry)) for entry in store.entries("memory")]
-    return block(f"{meter} <b>{usage}</b>") + table([_("Note"), _("Characters")], rows)
+    return block(f"{meter} <b>{usage}</b>") + table([_("Entry"), _("Characters")], rows)
 
 
 def _box(label: str, **traits: str) -> Text:
