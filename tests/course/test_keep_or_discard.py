@@ -50,7 +50,7 @@ def test_a_warming_machine_fools_only_a_rule_that_does_not_take_turns():
 
 def test_the_night_plots_the_records_and_a_flat_truth():
     versions = [START | {"OFFSET": offset} for offset in range(4)]
-    chart = plot_night(list(zip(versions, [6.5, 6.6, 5.9, 6.0], strict=True)), [versions[2]])
+    chart = plot_night(versions, [6.5, 6.6, 5.9, 6.0], [2])
     _all, best, kept, truth = chart.figure.axes[0].lines
     assert list(best.get_ydata()) == [6.5, 5.9, 5.9]
     assert list(kept.get_xdata()) == [2]

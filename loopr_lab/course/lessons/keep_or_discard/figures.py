@@ -42,11 +42,11 @@ def plot_scores(version: Tuning, record: float | None = None) -> Chart:
     return Chart(figure, alt)
 
 
-def plot_night(measured: Sequence[tuple[Tuning, float]], kept: Sequence[Tuning]) -> Chart:
-    """`measured` has the start and then each idea, with the score that it got."""
-    steps = [0, *(n for n, (version, _score) in enumerate(measured) if version in kept)]
-    seen = [measured[n][1] for n in steps]
-    truth = [fmean(remeasured(measured[n][0])) for n in steps]
+def plot_night(versions: Sequence[Tuning], scores: Sequence[float], kept: Sequence[int]) -> Chart:
+    """Version 0 is the start, and `kept` has the numbers of the ideas that were kept."""
+    steps = [0, *kept]
+    seen = [scores[n] for n in steps]
+    truth = [fmean(remeasured(versions[n])) for n in steps]
     title = _(
         "Best so far: {first:.2f} → {last:.2f}. True score: {before:.2f} → {after:.2f}",
         first=seen[0],
@@ -55,15 +55,14 @@ def plot_night(measured: Sequence[tuple[Tuning, float]], kept: Sequence[Tuning])
         after=truth[-1],
     )
     figure, (axes,) = canvas(title, height=3.4)
-    scores = [score for _version, score in measured]
     axes.plot(scores, ".", color=GREY, label=_("one measurement"))
-    ends = [*steps, len(measured) - 1]
+    ends = [*steps, len(scores) - 1]
     axes.step(ends, [*seen, seen[-1]], where="post", color=BLUE, label=_("best so far"))
     axes.plot(steps[1:], seen[1:], "o", color=BLUE, label=_("kept"))
     axes.step(ends, [*truth, truth[-1]], "--", where="post", color=RED, label=_("true score"))
     axes.set(xlabel=_("idea"), ylabel=_(ERROR))
     figure.legend(frameon=False, loc="outside lower center", ncols=4)
-    alt = _("Ideas kept: {kept} of {ideas}.", kept=len(kept), ideas=len(measured) - 1)
+    alt = _("Ideas kept: {kept} of {ideas}.", kept=len(kept), ideas=len(scores) - 1)
     return Chart(figure, f"{title}. {alt}")
 
 
