@@ -3,10 +3,11 @@
 import os
 import shutil
 import stat
+import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-READ_BYTES = 2**20
+READ_BYTES, REMOVAL_SECONDS = 2**20, 1
 
 
 def scan(root: Path, below: str = "") -> dict[str, os.stat_result]:
@@ -49,6 +50,19 @@ def remove(path: Path) -> None:
         for child in path.iterdir():
             remove(child)
         path.rmdir()
+
+
+def remove_in_background(folders: list[Path]) -> None:
+    """Some disks take a minute over a large copy, and nobody should wait for that."""
+    doomed = [
+        folder.rename(f"{folder}.removed-{os.urandom(4).hex()}")
+        for folder in folders
+        if folder.exists()
+    ]
+    script = 'exec >/dev/null 2>&1; rm -rf "$@" || { chmod -R u+rwX "$@"; rm -rf "$@"; }'
+    process = subprocess.Popen(["sh", "-c", script, "sh", *doomed], start_new_session=True)
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(REMOVAL_SECONDS)
 
 
 def unlock(folder: Path) -> None:

@@ -17,7 +17,7 @@ from loopr_lab.longrun.checkpoints import Checkpoints
 from loopr_lab.longrun.clean_checkout import CleanCheckout
 from loopr_lab.longrun.clone import Clone
 from loopr_lab.longrun.environment import Environment
-from loopr_lab.longrun.folders import remove
+from loopr_lab.longrun.folders import remove_in_background
 from loopr_lab.longrun.journal import Journal, listing
 from loopr_lab.longrun.judge import Judge
 from loopr_lab.longrun.lock import AlreadyRunning, hold
@@ -121,8 +121,7 @@ def _prepare(journal: Journal, stand_in: str, state: Path, stack: ExitStack) -> 
 
 def _remove_copies(clone: Clone, places: list[Path]) -> None:
     clone.turn_marker.unlink(missing_ok=True)
-    with ThreadPoolExecutor() as pool:
-        pool.map(remove, places)
+    remove_in_background(places)
 
 
 def _finish(journal: Journal, loop: HeadlessLoop, ending: Ending) -> Run:

@@ -5,6 +5,7 @@ import json
 import re
 import signal
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -100,7 +101,9 @@ def test_a_signal_stops_the_agent_and_saves_its_work(make_quick, number):
         assert loop.wait() == 128 + number
     assert not project.is_alive("daemon")
     assert "STOPPED: interrupted" in project.read("loop.log").splitlines()[-1]
-    assert not any(project.state.glob("c*/*/*")), "the copies are removed"
+    while any(project.state.glob("c*/*/*")):  # The copies go, in the background if need be.
+        assert all(".removed-" in path.name for path in project.state.glob("c*/*"))
+        time.sleep(0.05)
     assert list(longrun.load_cycles(project.run_folder).outcome) == ["interrupted"]
     assert project.run("grep -q half words.py && echo split > words.py").ending == Ending.DONE
     assert project.text("tests/check.sh") == CHECK
