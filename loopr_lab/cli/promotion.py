@@ -5,6 +5,7 @@ from functools import wraps
 
 from loopr_lab.cli.call import Call
 from loopr_lab.language import _
+from loopr_lab.numbers import read_count
 from loopr_lab.promotion import Entry, Loop
 
 
@@ -42,9 +43,10 @@ def candidate(call: Call) -> object:
 def card(call: Call) -> object:
     what = _("what was changed (default: the plan's hypothesis)")
     call.add_argument("--hypothesis", "--hipotese", metavar="TEXT", help=what)
-    call.add_argument("--tokens", metavar="N", type=int, help=_("what the cycle cost"))
+    call.add_argument("--tokens", metavar="N", help=_("what the cycle cost"))
     args = call.parse()
-    made = Loop(args.loop).card(args.hypothesis, args.tokens)
+    tokens = None if args.tokens is None else read_count(args.tokens)
+    made = Loop(args.loop).card(args.hypothesis, tokens)
     return made.published() if call.published else made
 
 

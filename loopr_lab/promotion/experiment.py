@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from loopr_lab.files import fold
 from loopr_lab.promotion.entries import Decided, Judged, VerdictEntry
 from loopr_lab.verdict import GuardResult, Outcome
 
@@ -77,7 +78,11 @@ def count_looks(new: Judged, experiments: Iterable[Experiment]) -> int:
             experiment.name == new.experiment or not experiment.latest.verdict.significant
         ):
             looks += experiment.verdicts
-    metric_counts = {(v.experiment, counts_of(v)[0]) for v in looks if v.is_full}
+    metric_counts = {
+        (v.experiment, counts_of(v)[fold(v.verdict.rules.metric.column)])
+        for v in looks
+        if v.is_full
+    }
     return len(metric_counts)
 
 
@@ -93,7 +98,7 @@ def same_prompts(one: Judged, other: Judged) -> bool:
     return (one.candidate, one.base_digest) == (other.candidate, other.base_digest)
 
 
-def counts_of(entry: VerdictEntry) -> list[str]:
-    """Each column's counts, the metric's first, rounded so that the order of a sum is no matter."""
-    columns = (entry.verdict.tally.columns[name] for name in entry.verdict.rules.columns)
-    return [f"{c.a.total:.9g}/{c.a.n} {c.b.total:.9g}/{c.b.n}" for c in columns]
+def counts_of(entry: VerdictEntry) -> dict[str, str]:
+    """Each column's counts, rounded so that the order of a sum is no matter."""
+    columns = entry.verdict.tally.columns.items()
+    return {fold(name): f"{c.a.total:.9g}/{c.a.n} {c.b.total:.9g}/{c.b.n}" for name, c in columns}

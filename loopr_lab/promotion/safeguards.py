@@ -159,7 +159,13 @@ def _is_eval(entry: VerdictEntry) -> bool:
 
 
 def _repeats(new: VerdictEntry, experiment: Experiment) -> bool:
-    return any(counts_of(judged) == counts_of(new) for judged in experiment.verdicts)
+    """Whether a verdict had these counts, in each column that both have."""
+    counts = counts_of(new)
+    for earlier in map(counts_of, experiment.verdicts):
+        shared = counts.keys() & earlier.keys()
+        if shared and all(counts[column] == earlier[column] for column in shared):
+            return True
+    return False
 
 
 def _counted(experiment: Experiment, days: tuple[str, str]) -> bool:

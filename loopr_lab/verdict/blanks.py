@@ -3,19 +3,25 @@
 A few blanks, spread over both arms, are left out. Any others are read against B.
 """
 
-from loopr_lab.verdict.counts import Comparison, Mean, Rate, Tally
+from loopr_lab.verdict.counts import Comparison, Mean, Rate, Tally, pooled
 from loopr_lab.verdict.significance import compare
 from loopr_lab.verdict.stats import Z_95, z_score
 from loopr_lab.verdict.terms import Guardrail, Metric
 
 # The share of an arm that may be blank. A rare harm hides in fewer blanks than a gain does.
 FEW_IN_A_GUARDRAIL, FEW_IN_THE_METRIC = 0.1, 0.5
+BEYOND_CHANCE = 3.3
 
 
 def could_hide_breach(tally: Tally, guard: Guardrail) -> bool:
-    """A numeric guardrail may be blank wherever it does not apply, as a margin with no sale is."""
     observed = tally.columns[guard.column]
-    if observed.is_numeric or _are_incidental(tally, guard.column, FEW_IN_A_GUARDRAIL):
+    if observed.is_numeric:
+        # It may be blank wherever it does not apply, as a margin is with no sale.
+        if tally.is_paired:
+            return 2 * observed.b.n < tally.size[1]
+        is_missing_in_b = 2 * observed.b.n * tally.size[0] < observed.a.n * tally.size[1]
+        return is_missing_in_b and _more_in_b(tally, guard.column) > BEYOND_CHANCE
+    if _are_incidental(tally, guard.column, FEW_IN_A_GUARDRAIL):
         return False
     harm = int(guard.sign > 0)
     worst = _filled(observed, tally.size, 1 - harm, harm)
@@ -60,7 +66,4 @@ def _filled(observed: Comparison, size: tuple[int, int], in_a: float, in_b: floa
 
 def _padded(arm: Rate | Mean, size: int, value: float) -> Mean:
     """`arm` with each of its blanks read as `value`."""
-    blanks = size - arm.n
-    squares = (arm.n - 1) * (arm.variance or 0)
-    squares += arm.n * blanks / size * ((arm.value or 0) - value) ** 2
-    return Mean(arm.total + blanks * value, size, squares / max(1, size - 1))
+    return pooled([arm, Mean((size - arm.n) * value, size - arm.n)])

@@ -1,7 +1,7 @@
 """What the rows come down to: a few numbers for each column and arm."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -61,6 +61,14 @@ class Mean:
     @property
     def value(self) -> float | None:
         return self.total / self.n if self.n else None
+
+
+def pooled(parts: Sequence[Rate | Mean]) -> Mean:
+    """The values of all the parts together."""
+    n, total = sum(part.n for part in parts), sum(part.total for part in parts)
+    within = sum((part.n - 1) * (part.variance or 0) for part in parts)
+    between = sum(part.n * (part.total / part.n - total / n) ** 2 for part in parts if part.n)
+    return Mean(total, n, (within + between) / max(1, n - 1))
 
 
 @dataclass(frozen=True)

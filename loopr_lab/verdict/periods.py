@@ -1,17 +1,23 @@
-"""Whether a win holds between rows of the same day.
+"""Whether a win holds between rows of the same period.
 
-If B ran mostly in better weeks than A did, the totals credit B with what the calendar did.
+If B ran mostly in better weeks than A did, the totals credit B with what the calendar did. A period
+is a set of days over which the split held steady, so a test with random assignment has just one.
 """
 
 import math
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from itertools import accumulate
 from typing import NamedTuple
 
-from loopr_lab.verdict.counts import Comparison, Tally
+from loopr_lab.verdict.counts import Comparison, Tally, pooled
 from loopr_lab.verdict.rules import Rules
 
-UNEVEN = 1.73  # Kolmogorov's statistic, which random assignment passes in 1 test of 200
+RARE = 3.3  # a z that chance passes once in a thousand
+DRIFT = 1.73  # Kolmogorov's statistic, which random assignment passes in 1 test of 200
+MOST = 0.75  # of the evidence
+
+Day = Mapping[str, Comparison]
 
 
 class SameDay(NamedTuple):
@@ -21,68 +27,80 @@ class SameDay(NamedTuple):
     delta: float | None
 
 
-class WithinDays(NamedTuple):
+class Within(NamedTuple):
+    """B minus A between rows of the same period."""
+
     delta: float
     error: float
-    overlap: float  # how much of the whole test's evidence compares rows of one day, up to 1
+    weight: float  # how much evidence there is, which is 0 if no period has both arms
 
 
 def contradiction(tally: Tally, rules: Rules, bar: float) -> SameDay | None:
-    """The column, if any, on which a win in the totals falls when days are compared one by one."""
+    """The column, if any, on which a win in the totals falls when periods are kept apart."""
     if not tally.days:
         return None
     column, sign = rules.metric.column, rules.metric.sign
-    is_even = _arms_are_spread_alike(tally, column)
-    within = _within_days(tally, column)
-    if within is None:
-        return None if is_even else SameDay(column, None)
+    days = [tally.days[day] for day in sorted(tally.days, key=lambda day: day or date.min)]
+    periods = list(_steady_periods(days, column))
 
-    gain, same_day_gain = sign * (tally.columns[column].delta or 0), sign * within.delta
-    if is_even:
-        # Random assignment vouches for the totals, unless the days plainly disagree.
-        noise = within.error * math.sqrt(max(0, 1 - within.overlap))
-        is_unchanged = gain - same_day_gain <= max(3 * noise, gain / 2)
-    else:
-        is_unchanged = within.overlap >= 0.75 and same_day_gain >= 0.9 * gain
-    if not (is_unchanged or same_day_gain > bar * within.error):
-        return SameDay(column, within.delta)
+    def by_day(column: str) -> Within:
+        return _within(([day] for day in days), column)
 
-    for guard in () if is_even else rules.guards:
-        harm, a = _within_days(tally, guard.column), tally.columns[guard.column].a.value or 0
-        if harm is None or guard.is_breached(a, a + harm.delta):
-            return SameDay(guard.column, harm.delta if harm else None)
+    def objection(column: str) -> SameDay:
+        return SameDay(column, by_day(column).delta if by_day(column).weight else None)
+
+    whole, steady, daily = _within([days], column), _within(periods, column), by_day(column)
+    gain = sign * whole.delta
+    is_unchanged = steady.weight >= MOST * whole.weight and sign * steady.delta >= 0.9 * gain
+    # A drift too slight to show in the split can still matter, if the days differ enough.
+    noise = daily.error * math.sqrt(max(0, 1 - daily.weight / (steady.weight or 1)))
+    is_refuted = daily.weight and sign * (steady.delta - daily.delta) > max(2.5 * noise, gain / 4)
+    fair = daily if is_refuted or daily.weight >= MOST * steady.weight else steady
+    if (is_refuted or not is_unchanged) and sign * fair.delta <= bar * fair.error:
+        return objection(column)
+
+    for guard in rules.guards:
+        observed, harm = tally.columns[guard.column], _within(periods, guard.column)
+        a, hidden = observed.a.value or 0, guard.sign * (harm.delta - (observed.delta or 0))
+        if not harm.weight or (hidden > harm.error / 2 and guard.is_breached(a, a + harm.delta)):
+            return objection(guard.column)
     return None
 
 
-def _within_days(tally: Tally, column: str) -> WithinDays | None:
-    """Each day's B minus A, averaged with Mantel and Haenszel's weights."""
+def _steady_periods(all_days: list[Day], column: str) -> Iterator[list[Day]]:
+    """Take out lopsided days, and cut where the split drifts, until chance explains the rest."""
+    unsettled = [all_days]
+    while unsettled:
+        days = unsettled.pop()
+        sizes = [(day[column].a.n + day[column].b.n, day[column].b.n) for day in days]
+        rows, in_b = sum(n for n, _b in sizes), sum(b for _n, b in sizes)
+        if not 0 < in_b < rows:
+            yield days
+            continue
+        share = in_b / rows
+        excess = [(b - n * share) / math.sqrt(share * (1 - share)) for n, b in sizes]
+        squares = [more**2 / max(n, 1) for more, (n, _b) in zip(excess, sizes, strict=True)]
+        drifts = [abs(so_far) / math.sqrt(rows) for so_far in accumulate(excess)]
+        if max(squares) > RARE**2:
+            yield from ([day] for day, z2 in zip(days, squares, strict=True) if z2 > RARE**2)
+            unsettled.append([day for day, z2 in zip(days, squares, strict=True) if z2 <= RARE**2])
+        elif max(drifts) > DRIFT:
+            cut = 1 + drifts.index(max(drifts))
+            unsettled += [days[:cut], days[cut:]]
+        elif math.sqrt(2 * sum(squares)) - math.sqrt(2 * len(days) - 1) > RARE:
+            yield from ([day] for day in days)  # the arms took turns, by Fisher's χ² approximation
+        else:
+            yield days
+
+
+def _within(periods: Iterable[list[Day]], column: str) -> Within:
+    """Each period's B minus A, averaged with Mantel and Haenszel's weights."""
     weights = total = variance = 0.0
-    for columns in tally.days.values():
-        day = columns[column]
-        if day.delta is not None:
-            weight = _weight(day)
-            squares = sum((arm.n - 1) * (arm.variance or 0) for arm in (day.a, day.b))
+    for days in periods:
+        a, b = pooled([day[column].a for day in days]), pooled([day[column].b for day in days])
+        if (delta := Comparison(a, b).delta) is not None:
+            weight = a.n * b.n / (a.n + b.n)
             weights += weight
-            total += weight * day.delta
-            variance += weight * (squares + weight * day.delta**2) / (day.a.n + day.b.n - 1)
-    if not weights:
-        return None
-    overlap = weights / _weight(tally.columns[column])
-    return WithinDays(total / weights, math.sqrt(variance) / weights, overlap)
-
-
-def _arms_are_spread_alike(tally: Tally, column: str) -> bool:
-    """Whether neither arm ran earlier than the other, in the test or in the week."""
-    whole = tally.columns[column]
-    leads = {
-        day or date.min: columns[column].b.n / whole.b.n - columns[column].a.n / whole.a.n
-        for day, columns in tally.days.items()
-    }
-    by_weekday = [sum(leads[day] for day in leads if day.weekday() == n) for n in range(7)]
-    by_date = [leads[day] for day in sorted(leads)]
-    widest = max(abs(lead) for order in (by_date, by_weekday) for lead in accumulate(order))
-    return widest * math.sqrt(_weight(whole)) < UNEVEN
-
-
-def _weight(observed: Comparison) -> float:
-    return observed.a.n * observed.b.n / (observed.a.n + observed.b.n)
+            total += weight * delta
+            variance += weight**2 * (pooled([a, b]).variance or 0) * (1 / a.n + 1 / b.n)
+    return Within(total / (weights or 1), math.sqrt(variance) / (weights or 1), weights)

@@ -169,7 +169,7 @@ RULES: dict[str, Rule[Any]] = {
 def spelled(rule: object) -> str:
     """A field of `Rules`, or one guardrail, written so that the same meaning compares equal."""
     if isinstance(rule, tuple):
-        return " ".join(sorted(map(spelled, rule))) or "none"
+        return " ".join(sorted(map(spelled, rule))) or "–"
     return fold(str(rule)).removesuffix(":lower" if isinstance(rule, Guardrail) else "")
 
 

@@ -71,8 +71,9 @@ def _t_test(kind: Kind, estimate: float | None, samples: list[Rate | Mean], bar:
     error = math.sqrt(variance)
     if error <= stats.ROUNDING * abs(estimate):
         # No value differs from the next, so only their number speaks.
-        is_sure = estimate != 0 and min(sample.n for sample in samples) >= FEWEST_ALIKE
-        statistic = math.copysign(math.inf, estimate) if is_sure else 0.0
+        if min(sample.n for sample in samples) < FEWEST_ALIKE:
+            return Effect(kind, estimate, bar=bar)
+        statistic = math.copysign(math.inf, estimate) if estimate else 0.0
         return Effect(kind, estimate, Interval(estimate, estimate), statistic, bar=bar)
     freedom = 1 / sum((part / variance) ** 2 / freedom for part, freedom in parts)
     half = stats.t_bar(Z_95, freedom) * error

@@ -17,7 +17,7 @@ BLOCKS = [
     (f"veredito loop {E0001} {SHARED}", 1),
     (f"veredito loop {E0002} {SHARED}", 0),
     ("promover loop", 1),
-    ('cartao loop --hipotese "H3 — abrir citando a avaliação" --tokens 392000', 0),
+    ('cartao loop --hipotese "H3 — abrir citando a avaliação" --tokens 392.000', 0),
     ('decidir loop aprovado --por "Seu Nome"', 0),
     ("promover loop", 0),
     ('reverter loop --motivo "resposta caiu no 1º ciclo após a promoção"', 0),

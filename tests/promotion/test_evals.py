@@ -10,7 +10,7 @@ from tests.promotion.helpers import prompt
 RULES = Rules("solved", 50, ["cost:1.5x:lower"], unit="case")
 
 
-def evaluated(b_solves, cases=range(60), b_costs=0.012, **columns):
+def evaluated(b_solves, cases=range(60), b_costs=0.012, rules=RULES, **columns):
     """A solves 20 cases, and B the first `b_solves`."""
     rows = [
         {
@@ -23,7 +23,7 @@ def evaluated(b_solves, cases=range(60), b_costs=0.012, **columns):
         for n, case in enumerate(cases)
         for arm, solves, cost in (("A", 20, 0.01), ("B", b_solves, b_costs))
     ]
-    return judge(pl.DataFrame(rows), RULES)
+    return judge(pl.DataFrame(rows), rules)
 
 
 @pytest.mark.parametrize("columns", [{}, {"data": "2026-03-02"}])
@@ -48,6 +48,13 @@ def test_one_candidates_results_cannot_win_for_another(loop, tmp_path):
     loop.candidate(prompt(tmp_path, "three"))
     with pytest.raises(Refused, match="exactly those of E0001"):
         loop.record(evaluated(40))
+
+
+def test_a_retouched_candidate_cannot_shed_the_guardrail_that_its_results_broke(loop, tmp_path):
+    loop.record(evaluated(40, b_costs=0.02))
+    loop.candidate(prompt(tmp_path, "two "))
+    with pytest.raises(Refused, match="exactly those of E0001"):
+        loop.record(evaluated(40, b_costs=0.02, rules=Rules("solved", 50, unit="case")))
 
 
 def test_the_results_that_won_a_promotion_cannot_also_confirm_it(loop):

@@ -157,6 +157,8 @@ def test_a_ratio_of_negative_means_is_refused():
         (((2, 291), (3, 288)), "x:0.01", "passed"),  # a few, in both arms
         (((60, 250), (0, 250)), "x:0.01", "passed"),  # many, which could change nothing
         (((0, 250), (20, 250)), "x:0.01", "breached"),
+        ((Mean(300, 300), Mean(20, 20)), "x:1.2x:lower", "blanks"),  # B's costs went unrecorded
+        ((Mean(11, 11), Mean(4, 4)), "x:0.01:higher", "passed"),  # a margin, where there was a sale
     ],
 )
 def test_blanks_that_could_hide_a_breach_do_not_pass(counts, guard, status):

@@ -36,12 +36,14 @@ CONFOUNDED = {
     "before and after": {0: ((40, 200), NOBODY), 60: (NOBODY, (66, 200))},
     "one day together": {0: ((40, 200), NOBODY), 1: ((1, 5), (3, 5)), 2: (NOBODY, (66, 200))},
     "weekends": {d: (LOW, NOBODY) if d % 7 < 5 else (NOBODY, HIGH) for d in range(70)},
+    "alternate days": {d: (NOBODY, HIGH) if d % 2 else (LOW, NOBODY) for d in range(28)},
+    "alternate quiet days": {d: (NOBODY, (2, 3)) if d % 2 else ((1, 3), NOBODY) for d in range(99)},
+    "mostly alternate days": {d: ((4, 10), HIGH) if d % 2 else (LOW, (2, 10)) for d in range(200)},
 }
 HONEST = {
     "a real gain through a ramp": {0: ((36, 180), (9, 20)), 7: ((10, 20), (140, 180))},
     "a lopsided first day": {0: ((8, 40), NOBODY)} | dict.fromkeys(range(1, 8), (LOW, (6, 20))),
     "one day": {0: ((58, 300), (79, 300))},
-    "alternate days": {d: (NOBODY, HIGH) if d % 2 else (LOW, NOBODY) for d in range(28)},
 }
 
 
@@ -62,6 +64,13 @@ def test_a_ramp_cannot_hide_harm_either():
     verdict = verdict_on(HONEST["a real gain through a ramp"], complaints)
     assert verdict.guards[0].passed
     assert (verdict.outcome, verdict.same_day.column) == (Outcome.A_SEGUE, "g")
+
+
+def test_a_lopsided_day_costs_a_quiet_test_nothing():
+    singles = {
+        d: (NOBODY, (d % 6 == 1, 1)) if d % 2 else ((d % 12 == 0, 1), NOBODY) for d in range(600)
+    }
+    assert verdict_on(singles | {-1: ((7, 40), NOBODY)}).outcome is Outcome.B_GANHOU
 
 
 @pytest.mark.parametrize(("days", "rows_a_day"), [(400, 1), (84, 7), (10, 60)])

@@ -76,6 +76,8 @@ LABELLED = re.compile(r"(\S+ ){0,3}\S*?[:=|≤≥<>]")
 LIMIT = re.compile(
     r"\b(must|cannot|should(?:n't| not| stay)|may (?:not|rise|fall|go|drop)|at most|no \w+ than"
     r"|nao (?:pode|deve)|pode (?:cair|subir)|no maximo|toleranc\w+|guardrail|worsen|piorar)\b"
+    r"|\b(keep|stays?|remains?|stop if|exceeds?|ficar?|manter|mantenha|parar se|ultrapass\w+)"
+    r"\b(?=.*\d(?: ?%|[.,]\d))"
 )
 BAD_LINE = N_(
     "line {n}: {error}. Write a rule like `Minimum N: 212`, and a guardrail like "

@@ -139,6 +139,9 @@ def test_a_freehand_page_with_units_and_a_ratio(read):
     [
         "Guardrail entregue: may go down by 0.02",
         "Guardrail entregue: no less than 95%",
+        "Keep delivery above 95% during the whole test.",
+        "We will stop if optout goes over 0.02 in any week.",
+        "O descadastro fica abaixo de 1% durante todo o teste.",
         "Guardrail entregue: 0.02 (a drop)",
         "Guardrail entregue: 0.02 higher",
         "Guardrail entregue: may fall by 0.1x",
