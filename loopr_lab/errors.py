@@ -1,7 +1,5 @@
 """Errors that a user can act on. The command line prints them without a traceback."""
 
-from typing import Any
-
 
 class LooprError(Exception):
     """Something the user can mend. The message names the cause."""
@@ -13,7 +11,3 @@ class InputError(LooprError, ValueError):
 
 class Refused(LooprError):
     """The request is well formed, and a safety rule forbids it."""
-
-    def text(self, language: Any) -> str:
-        """The refusal in `language`, for those that have a translation."""
-        return str(self)

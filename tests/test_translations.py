@@ -79,7 +79,7 @@ def test_help_and_usage_errors_are_in_portuguese(command, loopr, monkeypatch):
         monkeypatch.setenv("LOOPR_LANGUAGE", "pt")
     name = command.published_name or command.name
     said = loopr(name, "--help").stdout + loopr(name, "--no-such-flag").stderr
-    assert said.count("uso: ") == 2
+    assert said.count(f"uso: loopr {name}") == 2
     assert not re.findall(r"(?<![\w-])(?:the|of|is|and|with|default)(?![\w-])", said)
 
 

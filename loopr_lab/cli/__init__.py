@@ -1,6 +1,8 @@
 """The `loopr` command. Only the module of the command that was called is imported."""
 
 import argparse
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -53,6 +55,9 @@ COMMANDS = (
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # a process of its own, whose objects are mostly imports and never garbage
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # whatever the locale
     translate_argparse()
@@ -66,7 +71,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(getattr(module, command.name.replace("-", "_"))(call))
     except Refused as refusal:
-        print(refusal.text(call.language))
+        print(refusal)
         return REFUSED
     except (LooprError, OSError) as error:
         print(f"{call.prog}: {cause_of(error)}", file=sys.stderr)

@@ -1,11 +1,11 @@
-"""What a command function receives: its own parser, its arguments and its language."""
+"""What a command function receives: its own parser and its arguments."""
 
 import argparse
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from loopr_lab.language import Language
+from loopr_lab.language import _
 
 
 class Call(argparse.ArgumentParser):
@@ -17,10 +17,11 @@ class Call(argparse.ArgumentParser):
         super().__init__(prog=f"loopr {name}", description=summary, allow_abbrev=False)
         self.argv = argv
         self.published = published  # called by its published name, so it prints the published lines
-        self.language: Language = "pt" if published else "en"
         self.error_exit = error_exit
 
     def parse(self) -> argparse.Namespace:
+        # Left to itself, argparse cuts off as many letters as the English prefix has.
+        self.usage = self.format_usage().removeprefix(_("usage: ")).rstrip().replace("%", "%%")
         return self.parse_intermixed_args(self.argv)
 
     def error(self, message: str) -> NoReturn:
