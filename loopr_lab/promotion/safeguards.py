@@ -92,8 +92,8 @@ def _require_same_rules(new: Judged, own: Experiment) -> None:
     size_before, size_after = old.verdict.tally.size, new.verdict.tally.size
     if new.verdict.rules.end and new.end < old.end:
         changes["--to"] = old.end, new.end
-    elif any(now < then for now, then in zip(size_after, size_before, strict=True)):
-        changes["N"] = str(size_before), str(size_after)
+    elif not changes and any(now < then for now, then in zip(size_after, size_before, strict=True)):
+        changes["N"] = "{} vs {}".format(*size_before), "{} vs {}".format(*size_after)
     if changes:
         why = _(
             "the rules of {name} were fixed by its first verdict, and this one changes {changes}. "

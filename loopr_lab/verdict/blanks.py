@@ -45,12 +45,19 @@ def could_fake_gain(tally: Tally, metric: Metric, bar: float) -> bool:
     return not compare(worst, bar).favours(metric.better)
 
 
+def are_few_and_even(blanks: tuple[int, int], sizes: tuple[int, int], few: float) -> bool:
+    if 0 in sizes:
+        return True
+    (blank_a, blank_b), (size_a, size_b) = blanks, sizes
+    is_even = abs(z_score(blank_a, size_a, blank_b, size_b)) <= Z_95
+    return is_even and max(blank_a / size_a, blank_b / size_b) <= few
+
+
 def _are_incidental(tally: Tally, column: str, few: float) -> bool:
     """A missing pair never is, since it may be the very case on which one arm crashed."""
-    if column not in tally.blanks or 0 in tally.size:
+    if column not in tally.blanks:
         return True
-    shares = (blank / size for blank, size in zip(tally.blanks[column], tally.size, strict=True))
-    return not tally.is_paired and max(shares) <= few and abs(_more_in_b(tally, column)) <= Z_95
+    return not tally.is_paired and are_few_and_even(tally.blanks[column], tally.size, few)
 
 
 def _more_in_b(tally: Tally, column: str) -> float:

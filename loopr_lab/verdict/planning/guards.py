@@ -14,7 +14,7 @@ TOLERANCE = re.compile(
     r"(?:(?:tol|tolerance|tolerancia):? |(?P<falls>may fall by|pode cair ate) "
     r"|(?P<rises>may rise by|pode subir ate) )?"
     rf"(?P<amount>{NUMBER.pattern})(?P<ratio> ?[x×])?"
-    rf"(?:: ?(?P<flag>{WAY})|(?:[,;] | ?\()(?P<said>[^()]*(?:better|melhor)[^()]*)\)?)?[.,;]?"
+    rf"(?:: ?(?P<flag>{WAY})|(?:[,;]? | ?\()(?P<said>[^()]*(?:better|melhor)[^()]*)\)?)?[.,;]?"
 )
 NAMED = re.compile(r"(?P<column>[^:=]+?) ?[:=] ?(?P<rest>.+)|(?P<word>\S+) (?P<bare>.+)")
 NEXT_GUARDRAIL = re.compile(rf"[;,] (?!(?:{WAY}|better|melhor)\b)", re.I)

@@ -5,67 +5,20 @@ because guessing at it or skipping it could loosen the plan without a word.
 """
 
 import re
-from collections.abc import Callable
 from itertools import zip_longest
 from typing import Any
 
 from loopr_lab.errors import InputError
-from loopr_lab.files import fold, require_known_format
+from loopr_lab.files import fold
 from loopr_lab.language import N_, _
-from loopr_lab.numbers import NUMBER, read_count, read_number
-from loopr_lab.verdict.planning.guards import read_direction, read_guardrail, read_guardrails
+from loopr_lab.numbers import NUMBER, read_number
+from loopr_lab.verdict.planning.guards import read_guardrail, read_guardrails
+from loopr_lab.verdict.planning.labels import EACH_ARM, VALUES, name_of, role_of
 from loopr_lab.verdict.planning.markdown import Line, seen_lines
 from loopr_lab.verdict.rules import RULES, Rules
 from loopr_lab.verdict.terms import Better, Guardrail, Metric, one_direction
 
-FORMAT = 2
-
-
-def _read_format(text: str) -> int:
-    require_known_format(_("this plan"), version := read_count(text), FORMAT)
-    return version
-
-
-def _read_yes(text: str) -> bool:
-    if fold(text) not in ("yes", "sim", "no", "nao"):
-        raise InputError(_("write yes or no, not {text!r}", text=text))
-    return fold(text) in ("yes", "sim")
-
-
-# Each value's label and its reader, in the order in which they are written.
-VALUES: dict[str, tuple[str, Callable[[str], Any]]] = {
-    "format": ("Plan format", _read_format),
-    "hypothesis": ("Hypothesis", str),
-    **{name: (rule.label, rule.read) for name, rule in RULES.items() if name != "guards"},
-    "better": ("Better when", read_direction),
-    "baseline": ("Baseline", read_number),
-    "target": ("Target", read_number),
-    "spread": ("Spread", read_number),
-    "paired": ("Paired", _read_yes),
-    "weekly": ("Rows a week", read_count),
-}
-OTHER_LABELS = {
-    "hypothesis": "hipotese",
-    "metric": "test metric|metrica|metrica do teste",
-    "better": "melhor quando",
-    "baseline": "linha de base",
-    "target": "meta|alvo",
-    "min_n": "min n|min_n|minimum sample|n minimo|amostra minima",
-    "weekly": "volume semanal",
-    "start": "start|inicio|primeiro dia",
-    "end": "end|fim|ultimo dia",
-    "split": "split|fatia de b",
-    "unit": "unidade",
-}
-EACH_ARM = re.compile(r"( rows| linhas)?( (per|an|por) (arm|variant|variante|braco))?( ?\(.*\))?$")
-# The columns of a table of guardrails. The one that fits none of these holds their names.
-HEADERS = {
-    "tolerance": "tolerance|tolerancia",
-    "direction": "better( when)?|melhor( quando)?|direction",
-    "base_rate": "base rate|taxa base",
-    "spread": "spread",
-    "note": "notes?|notas?|why|reason|motivo",
-}
+WITH_DIRECTION = re.compile(r"(.+?)(?:, | \()(\w+ (?:is better|[eé] melhor))\)?", re.I)
 TITLE = r"(?:guardrails?|tolerances?|do not worsen|n[aã]o piorar|toler[aâ]ncias?|vigiadas?)"
 LISTED = re.compile(
     rf"(?:{TITLE} ?:|(?:guardrail|vigiada|do not worsen|n[aã]o piorar) ) ?(.*)", re.I
@@ -91,6 +44,7 @@ class Page:
 
     def __init__(self, text: str) -> None:
         self._title = ""
+        self._stated: list[Line] = []  # a Hypothesis heading, and the paragraph under it
         self.values: dict[str, Any] = {}
         self.guards: dict[str, Guardrail] = {}  # by folded column name
         self.base_rates: dict[str, float] = {}
@@ -119,12 +73,13 @@ class Page:
 
     @property
     def hypothesis(self) -> str:
-        """A freehand page may have only a title."""
-        return str(self.values.get("hypothesis", "" if "format" in self.values else self._title))
+        """A freehand page may have a section for it, or only a title."""
+        freehand = " ".join(line.text for line in self._stated[1:]) or self._title
+        return str(self.values.get("hypothesis", "" if "format" in self.values else freehand))
 
     def _read(self, line: Line) -> None:
         text = fold(line.text).replace("’", "'")
-        roles = [_role(cell) for cell in line.headers or line.cells]
+        roles = [role_of(cell) for cell in line.headers or line.cells]
         among_guards = line.number <= self._guards_end
         is_listed_guard = among_guards and line.kind == "item"
         if "tolerance" in roles and len(roles) > 1:
@@ -137,19 +92,31 @@ class Page:
         elif line.kind == "heading" and not re.search(r"[:=] ?\.?\d", text):
             self._title = self._title or line.text
             self._notes_end = line.reach if NOTES.match(text) else self._notes_end
+            self._stated = [line] if name_of(text) == "hypothesis" else self._stated
         elif listed := LISTED.match(line.text):
             self._read_guards(listed[1])
         elif among_guards and not _is_remark(line, text):
             self._read_guards(line.text)
+        elif self._states_hypothesis(line, text):
+            self._stated.append(line)
         elif not self._is_note(line, text):
             raise InputError(_("cannot tell what {text!r} sets", text=line.text))
+
+    def _states_hypothesis(self, line: Line, text: str) -> bool:
+        """Its first line may well say "at most 80 words", as one after `Hypothesis:` may."""
+        if not self._stated or line.kind != "text" or LABELLED.match(text):
+            return False
+        last = self._stated[-1]
+        if last.kind == "heading":
+            return line.number <= last.reach
+        return line.number == last.number + 1 and self._is_note(line, text)
 
     def _read_value(self, line: Line, is_listed_guard: bool) -> bool:
         """Keep the line's value, if it has a rule's label."""
         columns = zip_longest(line.cells, line.headers, fillvalue="")
-        said = ": ".join(cell for cell, header in columns if cell and _role(header) != "note")
+        said = ": ".join(cell for cell, header in columns if cell and role_of(header) != "note")
         label, value = [*re.split(r" ?[:=]+ ?", said, maxsplit=1), ""][:2]
-        name = _name_of(label)
+        name = name_of(label)
         if name is None or (is_listed_guard and name not in RULES):
             return False
         if not value:
@@ -160,10 +127,16 @@ class Page:
         is_freehand_forecast = name in ("baseline", "target") and "format" not in self.values
         if is_freehand_forecast and not NUMBER.fullmatch(value):
             return True
-        read = VALUES[name][1](value)
-        if self.values.setdefault(name, read) != read and name != "hypothesis":
-            raise InputError(_("{name} is given twice, with different values", name=label))
+        if name == "metric" and (directed := WITH_DIRECTION.fullmatch(value)):
+            value = directed[1]
+            self._set("better", label, directed[2])
+        self._set(name, label, value)
         return True
+
+    def _set(self, name: str, label: str, text: str) -> None:
+        value = VALUES[name][1](text)
+        if self.values.setdefault(name, value) != value and name != "hypothesis":
+            raise InputError(_("{name} is given twice, with different values", name=label))
 
     def _read_guards(self, text: str) -> None:
         if fold(text).rstrip(".") in ("none", "nenhum", "nenhuma"):
@@ -197,19 +170,6 @@ class Page:
         return not _has_number(text) or (line.kind == "text" and _is_prose(text))
 
 
-def _name_of(label: str) -> str | None:
-    label = EACH_ARM.sub("", fold(label).replace("’", "'"))
-    for name, (own, _read) in VALUES.items():
-        if label and label in (fold(own), *OTHER_LABELS.get(name, "").split("|")):
-            return name
-    return None
-
-
-def _role(header: str) -> str:
-    name = fold(header.partition("(")[0])
-    return next((role for role in HEADERS if re.fullmatch(HEADERS[role], name)), "column")
-
-
 def _introduces_guardrails(line: Line) -> bool:
     if _has_number(line.text) or not re.match(TITLE, line.text, re.I):
         return False
@@ -218,8 +178,9 @@ def _introduces_guardrails(line: Line) -> bool:
 
 
 def _is_remark(line: Line, text: str) -> bool:
-    """Among guardrails, only a sentence that limits nothing and has no number."""
-    return line.kind == "text" and _is_prose(text) and not (_has_number(text) or LIMIT.search(text))
+    """Among guardrails, only a sentence that limits nothing and has no number but a date."""
+    has_number = _has_number(re.sub(r"\d{4}-\d\d-\d\d", "", text))
+    return line.kind == "text" and _is_prose(text) and not (has_number or LIMIT.search(text))
 
 
 def _is_prose(text: str) -> bool:

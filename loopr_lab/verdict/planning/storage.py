@@ -84,7 +84,7 @@ def _holds(path: Path, plan: Plan) -> bool:
 
 def _page_text(plan: Plan) -> str:
     """The headings and tables are read back, so they are the same in every language."""
-    from loopr_lab.verdict.planning.page import FORMAT, VALUES
+    from loopr_lab.verdict.planning.labels import FORMAT, VALUES
 
     metric = plan.rules.metric
     values = vars(plan) | plan.rules.typed() | {"metric": metric.column, "better": metric.better}

@@ -44,7 +44,9 @@ def without_time(cell: pl.Expr) -> pl.Expr:
     rest = pl.when(~is_common).then(cell).str.strip_chars()
     number = rest.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     serial = (
-        pl.when(number.is_between(1e12, 4e12))
+        pl.when(number.is_between(1e15, 4e15))
+        .then(number / 86_400_000_000 + UNIX_DAY_ZERO)
+        .when(number.is_between(1e12, 4e12))
         .then(number / 86_400_000 + UNIX_DAY_ZERO)
         .when(number.is_between(1e9, 4e9))
         .then(number / 86_400 + UNIX_DAY_ZERO)
@@ -73,9 +75,14 @@ def read_days(cells: Iterable[str], date_format: str | None) -> dict[str, date]:
 
 
 def guess_days(cells: Collection[str]) -> dict[str, date]:
-    """The reading that fits the most cells and keeps them closest together."""
+    """The reading that fits the most cells and keeps them closest together.
+
+    Labels of weeks or months have no reading, and each stands for a day of its own.
+    """
     readings = ({cell: day for cell in cells if (day := _day(cell, order))} for order in ORDERS)
-    return min(readings, key=lambda days: (-len(days), _span(days)))
+    days = min(readings, key=lambda days: (-len(days), _span(days)))
+    labels = sorted(cells, key=lambda label: (len(label), label))
+    return days or {label: EXCEL_DAY_ZERO + timedelta(n) for n, label in enumerate(labels)}
 
 
 def holds_days(cells: pl.Series, is_expected: bool) -> bool:

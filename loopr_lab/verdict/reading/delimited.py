@@ -94,13 +94,15 @@ def _scans(name: str, data: Path | bytes, header: Header) -> Iterator[Table]:
 
 def _rows(name: str, lines: list[str], header: Header, arm: int) -> Iterator[list[str | None]]:
     """The rows below the header, at its width. A row whose cells may have slid is an error."""
-    width, arms = len(header.cells), set()
+    width, arms = len(header.cells), set[str | None]()
     first_row_of_width: dict[int, int] = {}
     keeps_blank_ends, odd_notes, spans = False, 0, {}
     for row, cells, span in _records(name, lines, header):
         if len(cells) != width:
             split = 1 + max(map(span[0].count, header.other_separators))
-            odd_notes += split > max(len(cells), width / 2)
+            words = re.findall(r'[^\s,;|"]+', cells[0]) if len(cells) == 1 else []
+            is_squeezed = len(words) > width / 2 and not arms.isdisjoint(words)  # a row in one cell
+            odd_notes += is_squeezed or split > max(len(cells), width / 2)
             if len(cells) < width <= split or odd_notes > MOST_ODD_NOTES:
                 raise _error(name, row, _("the separator changes here. Were two exports joined?"))
         if any(cells[width:]):

@@ -65,6 +65,12 @@ def among(rows: pl.LazyFrame, groups: pl.DataFrame) -> pl.LazyFrame:
     return rows.join(groups.lazy().select(*keys, "is_b", "date").unique(), keys, nulls_equal=True)
 
 
+def sizes(groups: pl.DataFrame) -> tuple[int, int]:
+    """The rows in A and in B."""
+    in_b = int(groups["rows"].filter(groups["is_b"]).sum())
+    return int(groups["rows"].sum()) - in_b, in_b
+
+
 def varied(layout: Layout) -> list[str]:
     """The values with so many different cells that each must not make a group of its own."""
     sample = layout.table.sample

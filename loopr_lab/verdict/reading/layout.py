@@ -5,15 +5,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
+import polars as pl
+
 from loopr_lab.errors import InputError
 from loopr_lab.language import _
 from loopr_lab.verdict.columns import DEFAULT_DATE, DEFAULT_ID, DEFAULT_VARIANT, Columns
 from loopr_lab.verdict.reading.days import holds_days
-from loopr_lab.verdict.reading.table import Table, name_key
+from loopr_lab.verdict.reading.table import Table, name_words
 from loopr_lab.verdict.rules import Rules
 
 # Dates that do not say when a row entered the test.
-OTHER_DATES = re.compile(r"last|ultim|updat|atualiz|^end|fim|expir|venc|vers|model|birth|nasc")
+OTHER_DATES = re.compile(r"\b(last|ultim|updat|atualiz|end\b|fim|expir|venc|vers|model|birth|nasc)")
+# Dates that say it only if the table has no better ones.
+WEAK_DATES = re.compile(r"\b(sign|regist|cadastr|join|creat|cria|export|clos|status)")
+NAMES_A_DAY = re.compile(r".*\bdate|(data|dt)\b.*|day|dia|.*timestamp|ts")
+NAMES_A_PERIOD = re.compile(r"(week|month|period|day|date|semana|mes|periodo|dia|data)( n\w*)?")
+MOST_PERIODS, LONGEST_PERIOD = 120, 16  # labels, and characters in one
 
 
 @dataclass(frozen=True)
@@ -50,9 +57,12 @@ class Layout:
                 raise InputError(_("a first or last day needs dates. {advice}", advice=advice))
             day = table.find(columns.date or DEFAULT_DATE, advice)
         elif columns.date is None:
+            # In English, "data" may be anything.
             day = table.find(DEFAULT_DATE) if table.has(DEFAULT_DATE) else None
             if not (day and holds_days(table.sample[day], is_expected=True)):
-                day = guessed = likely_day(table)  # in English, "data" may be anything
+                day = guessed = likely_day(table) or _likely_period(table)
+                if day in (arm, unit, *values.values()):  # such as arms named by their period
+                    day = guessed = None
 
         # A row that is there twice adds no evidence to its unit's mean, but it does add to a sum.
         counts_rows = not rules.unit or rules.unit.summed
@@ -65,11 +75,24 @@ class Layout:
 
 
 def likely_day(table: Table) -> str | None:
-    """The first column with a date in nearly every row. One with gaps may depend on the result."""
-    for cells in table.sample:
-        name = name_key(table.title(cells.name))
-        is_expected = bool(re.fullmatch(r"dat[ae]|day|dia|timestamp|ts", name))
-        is_full = cells.null_count() <= len(cells) / 20
-        if is_full and not OTHER_DATES.search(name) and holds_days(cells, is_expected):
-            return cells.name
+    """The first column with a date in nearly every row."""
+    dated = (c.name for c, name in _full(table) if holds_days(c, bool(NAMES_A_DAY.fullmatch(name))))
+    return next(dated, None)
+
+
+def _likely_period(table: Table) -> str | None:
+    """A column of weeks or months, under whatever labels: 3, 2026-W03 or Jan 2026."""
+    for cells, name in _full(table):
+        if NAMES_A_PERIOD.fullmatch(name) and not cells.dtype.is_nested():
+            labels = {*map(str, cells)}
+            if len(labels) <= MOST_PERIODS and all(len(text) <= LONGEST_PERIOD for text in labels):
+                return cells.name
     return None
+
+
+def _full(table: Table) -> list[tuple[pl.Series, str]]:
+    """The columns that might say when, and their names. One with gaps may depend on the result."""
+    full = (cells for cells in table.sample if cells.null_count() <= len(cells) / 20)
+    named = ((cells, name_words(table.title(cells.name))) for cells in full)
+    usable = (column for column in named if not OTHER_DATES.search(column[1]))
+    return sorted(usable, key=lambda column: bool(WEAK_DATES.search(column[1])))

@@ -9,7 +9,7 @@ from loopr_lab.language import _
 from loopr_lab.verdict.reading.days import holds_days
 from loopr_lab.verdict.reading.groups import MOST_SPELLINGS, among, keyed_rows
 from loopr_lab.verdict.reading.layout import Layout
-from loopr_lab.verdict.reading.table import name_key
+from loopr_lab.verdict.reading.table import name_key, name_words
 from loopr_lab.verdict.reading.words import is_blank
 
 MANY_ROWS = 1_000_000  # from here on, NumPy's faster sort pays for its import
@@ -22,9 +22,12 @@ NAMES_SOMEBODY = re.compile(
     r"(id|uuid|key|name|hash|code|number)?"
 )
 NAMES_A_MEASURE = re.compile(
-    r"token|word|palavra|chars|length|size|tamanho|ms$|sec|min|time|tempo|dura|laten|count|total"
-    r"|cost|custo|pri[cz]e|preco|amount|valor|revenue|receita|score|nota"
+    r"\b(\w*token|word|palavra|char|length|size|tamanho|ms|sec|second|min|minute|time|tempo"
+    r"|elapsed|dura\w*|laten\w*|count|total|cost|custo|pri[cz]e|preco|amount|valor|revenue"
+    r"|receita|score|nota)s?\b"
 )
+FRACTION = re.compile(r"(\w{0,2}\W+)?\d*[.,]\d*[1-9]0*%?")
+LIKE_AN_ID = re.compile(r"\S*[\d@]\S*")
 
 
 def hashes(layout: Layout) -> dict[str, pl.Expr]:
@@ -56,16 +59,16 @@ def require_no_repeats(
 
 
 def _may_name_users(layout: Layout, column: str) -> bool:
-    cells, name = layout.table.sample[column], name_key(layout.table.title(column))
+    cells, title = layout.table.sample[column], layout.table.title(column)
     if cells.dtype.is_nested() or cells.dtype.is_temporal() or cells.dtype == pl.Object:
         return False
-    if NAMES_SOMEBODY.fullmatch(name):
+    if NAMES_SOMEBODY.fullmatch(name_key(title)):
         return True
     pairs = {*zip(cells, layout.table.sample[layout.arm], strict=True)}
     texts = {str(cell) for cell, _arm in pairs if cell is not None}
     is_category = len(texts) <= MOST_SPELLINGS and len(pairs) > 1.5 * len(texts)
-    is_measure = any(re.fullmatch(r"\D{0,3}\d*[.,]\d*[1-9]0*%?", text) for text in texts) or (
-        NAMES_A_MEASURE.search(name) and all(text.isdigit() for text in texts)
+    is_measure = any(map(FRACTION.fullmatch, texts)) or (
+        NAMES_A_MEASURE.search(name_words(title)) and all(text.isdigit() for text in texts)
     )
     return not (is_category or is_measure or holds_days(cells, is_expected=False))
 
@@ -92,7 +95,8 @@ def _require_unique(layout: Layout, column: str, rows: pl.DataFrame) -> None:
 
 def _require_no_users(layout: Layout, column: str, rows: pl.DataFrame) -> None:
     """Had rows been assigned one by one, a value's rows would fall in both arms, as a shop's do."""
-    surprise = pl.col("metric") - pl.col("metric").mean().over("is_b")
+    # What each row adds to B's lead. A shop's good results in both arms cancel out.
+    surprise = (pl.col("metric") - pl.col("metric").mean().over("is_b")) * (2 * pl.col("is_b") - 1)
     users = (
         rows.with_columns(surprise=surprise)
         .drop_nulls("who")
@@ -110,17 +114,21 @@ def _require_no_users(layout: Layout, column: str, rows: pl.DataFrame) -> None:
     in_one_arm, by_chance = (in_b == 0) | (in_b == n), share**n + (1 - share) ** n
     excess, room = (in_one_arm - by_chance).sum(), float((1 - by_chance).sum())
     keeps_to_an_arm = excess > max(0.7 * room, 4 * math.sqrt((by_chance * (1 - by_chance)).sum()))
+    is_rerun = ((n > 2) & (2 * in_b == n)).sum() > 0.8 * len(n)
+    values = rows["who"].n_unique()
 
     if NAMES_SOMEBODY.fullmatch(name_key(layout.table.title(column))):
-        is_rerun = ((n > 2) & (2 * in_b == n)).sum() > 0.8 * len(n)
-        are_users = (is_rerun or keeps_to_an_arm) and rows["who"].n_unique() > 3
+        are_users = (is_rerun or keeps_to_an_arm) and values > 3
     else:
         # Under any other name, only rows with like results would overstate the evidence.
         variance = rows.select((surprise**2).mean()).item() or 0
-        noise = max(2.5 * math.sqrt(2 * (n * (n - 1)).sum()), 0.1 * len(rows)) * variance
-        in_both_or_blank = n.filter(~in_one_arm).sum() + rows["who"].null_count()
-        are_many = len(users) >= FEWEST_USERS and in_both_or_blank < len(rows) / 2
-        are_users = keeps_to_an_arm and are_many and users["alike"].sum() > noise
+        least = (1 if is_rerun else 0.1) * len(rows)
+        noise = max(2.5 * math.sqrt(2 * (n * (n - 1)).sum()), least) * variance
+        is_mostly_own = n.filter(~in_one_arm).sum() + rows["who"].null_count() < len(rows) / 2
+        sample = layout.table.sample[column].drop_nulls()
+        are_ids = values > MOST_SPELLINGS and all(LIKE_AN_ID.fullmatch(str(c)) for c in sample)
+        are_many = (len(users) >= FEWEST_USERS or are_ids) and is_mostly_own
+        are_users = (is_rerun or (keeps_to_an_arm and are_many)) and users["alike"].sum() > noise
     if are_users:
         problem = _(
             "is in {rows:,.0f} rows, so the column seems to name users or cases, and their repeats "

@@ -7,6 +7,7 @@ import numpy as np
 
 BLOCK_BYTES = 1 << 17  # a block and its masks fit in the processor's cache
 QUOTE, LINE_END = b'"', ord("\n")
+MOST_NOTES = 2  # in a block; more may be rows that are written in another way
 
 
 def is_regular(body: BinaryIO, separator: str, others: str, width: int) -> bool:
@@ -27,6 +28,9 @@ def is_regular(body: BinaryIO, separator: str, others: str, width: int) -> bool:
             other_cells = 1 + _count(np.isin(codes, [*others.encode()]), ends)
             is_note = np.maximum(cells, other_cells) <= width / 2
             if not ends[-1] or np.any((cells != width) & ~is_note):
+                return False
+            lengths = np.diff(np.flatnonzero(ends), prepend=-1)
+            if np.count_nonzero((cells != width) & (lengths > len("\r\n"))) > MOST_NOTES:
                 return False
     return True
 

@@ -107,6 +107,11 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff]", "", name.lower() if name.isascii() else fold(name))
 
 
+def name_words(name: str) -> str:
+    """The words of `sentAt`, `Sent at` or `sent_at`, folded, with spaces between them."""
+    return " ".join(re.findall(r"[a-z]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+
+
 def header_score(row: Sequence[str], wanted: Sequence[str]) -> tuple[int, int]:
     """The header is the first row with the most wanted names or, if in doubt, the most words."""
     keys = {*map(name_key, row)}

@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from loopr_lab.verdict.counts import Comparison, Mean, Rate, Tally
+from loopr_lab.verdict.reading.groups import sizes
 from loopr_lab.verdict.reading.layout import Layout
 from loopr_lab.verdict.reading.units import one_row_each, paired
 from loopr_lab.verdict.reading.values import Values
@@ -47,11 +48,11 @@ class Window:
         if self.rows is not None and self.rules.unit:
             parts = one_row_each(self.layout, self.rows, groups, values, self.rules.unit.summed)
             parts, cases = paired(self.layout, parts, len(values))
-            units = _sizes(parts)
+            units = sizes(parts)
             values = [self._unit_values(parts, position) for position in range(len(values))]
         whole = self._compare(parts, values, pl.lit(None)).get(None) or self._columns(values, {})
         days = self._compare(parts, values, pl.col("date")) if dates and not cases else {}
-        return Tally(whole, _sizes(groups), dict(left_out), first, last, units, cases, days)
+        return Tally(whole, sizes(groups), dict(left_out), first, last, units, cases, days)
 
     def _unit_values(self, units: pl.DataFrame, position: int) -> Values:
         is_whole = units[str(position)].is_in([0.0, 1.0]).all()
@@ -101,8 +102,3 @@ def _mean(n: int, total: float, squares: float) -> Mean:
     is_constant = squares <= (total * 10**-DIGITS) ** 2 / max(n, 1)
     variance = None if n < 2 else 0.0 if is_constant else float(f"{squares / (n - 1):.{DIGITS}g}")
     return Mean(float(f"{total:.{DIGITS}g}"), n, variance)
-
-
-def _sizes(parts: pl.DataFrame) -> tuple[int, int]:
-    in_b = int(parts["rows"].filter(parts["is_b"]).sum())
-    return int(parts["rows"].sum()) - in_b, in_b

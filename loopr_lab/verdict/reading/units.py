@@ -7,15 +7,14 @@ import polars as pl
 
 from loopr_lab.errors import InputError
 from loopr_lab.language import _
-from loopr_lab.verdict.reading.groups import among
+from loopr_lab.verdict.blanks import FEW_IN_A_GUARDRAIL, are_few_and_even
+from loopr_lab.verdict.reading.groups import among, sizes
 from loopr_lab.verdict.reading.layout import Layout
 from loopr_lab.verdict.reading.table import listing
 from loopr_lab.verdict.reading.values import Values
 from loopr_lab.verdict.reading.words import BLANK
-from loopr_lab.verdict.stats import Z_95, z_score
 
 IS_BLANK = f"(?i)^({'|'.join(map(pl.escape_regex, BLANK))})$"
-FEW_BLANKS = 0.1  # of an arm's rows
 
 
 def one_row_each(
@@ -30,7 +29,8 @@ def one_row_each(
         is_known = cells.count() > 0
         # A yes or no that is missing may be the bad one, and so may a value of an averaged metric.
         may_hide = column.is_yes_no or not (position or summed)
-        if may_hide and not _blanks_are_incidental(groups, column):
+        blanks = sizes(groups.filter(column.mean.is_null()))
+        if may_hide and not are_few_and_even(blanks, sizes(groups), FEW_IN_A_GUARDRAIL):
             is_known = (cells.null_count() == 0) | (value == 1) & summed
         merged.append(pl.when(is_known).then(value))
     # Grouping by a hash of 64 bits takes half the time that the text does.
@@ -64,16 +64,6 @@ def paired(layout: Layout, units: pl.DataFrame, columns: int) -> tuple[pl.DataFr
     differences = [gap.alias(f"difference {gap.name}") for gap in gaps]
     digest = hashlib.sha256(a["unit"].str.join("\0").item().encode()).hexdigest()[:16]
     return pl.concat(arm.with_columns(*kept, *differences) for arm in (a, b)), digest
-
-
-def _blanks_are_incidental(groups: pl.DataFrame, column: Values) -> bool:
-    """Whether the blank cells are few, and about as common in A as in B."""
-    counts = groups.group_by("is_b").agg(
-        blank=(pl.col("rows") * column.mean.is_null()).sum(), rows=pl.sum("rows")
-    )
-    arms = counts.select("blank", "rows").rows()
-    is_even = len(arms) < 2 or abs(z_score(*arms[0], *arms[1])) <= Z_95
-    return is_even and all(blank <= FEW_BLANKS * rows for blank, rows in arms)
 
 
 def _mixture(layout: Layout, units: pl.DataFrame) -> InputError:

@@ -268,3 +268,16 @@ def test_a_page_written_in_portuguese_is_the_same_plan(tmp_path):
         page = write_plan(clinic(), tmp_path)
     assert "Leva 9 semanas" in page.read_text("utf-8")
     assert read_plan(page) == clinic()
+
+
+def test_a_page_with_a_section_for_its_hypothesis():
+    plan = parse_plan(
+        "# Plan\n\n## Hypothesis\n\nMessages of at most 80 words\nare read sooner.\n\n"
+        "We think so.\n\nMetric: wait (lower is better)\nMinimum N: 212\n\n"
+        "## Guardrails\n\n- margem: 0.01 higher is better\n\nWritten on 2026-05-01 by the team.\n"
+    )
+    assert plan.hypothesis == "Messages of at most 80 words are read sooner."
+    assert [*map(str, (plan.rules.metric, *plan.rules.guards))] == [
+        "wait:lower",
+        "margem:0.01:higher",
+    ]

@@ -49,6 +49,13 @@ def test_a_second_export_with_another_separator(save, separator, order, header):
         judge(save(FIRST + second), RULES)
 
 
+@pytest.mark.parametrize(("separator", "quote"), [(" ", ""), (",", '"')])
+def test_a_second_export_with_each_row_in_one_cell(save, separator, quote):
+    second = "".join(f"{quote}{separator.join(row)}{quote}\n" for row in ROWS[180:])
+    with pytest.raises(InputError, match="row 184: the separator changes"):
+        judge(save(FIRST + second), RULES)
+
+
 @pytest.mark.parametrize("last", [151, 199])
 @pytest.mark.parametrize("order", [range(5), (4, 0, 1, 2, 3), (0, 4, 1, 2, 3)])
 def test_two_stray_quotes(save, order, last):

@@ -31,8 +31,8 @@ def clients(n=2000, seed=0):
     return rows, rows["variante"].eq("B").to_numpy(), random
 
 
-@pytest.mark.parametrize("name", ["user_id", "Cliente", "E-mail", "k", "comprador"])
-@pytest.mark.parametrize("spelling", ["{}", "u{}", "ana.{}@example.com", "(11) 9{:04}-0000"])
+@pytest.mark.parametrize("name", ["user_id", "Cliente", "E-mail", "k", "comprador", "account_no"])
+@pytest.mark.parametrize("spelling", ["{}", "u.{}", "ana.{}@example.com", "(11) 9{:04}-0000"])
 @pytest.mark.parametrize(("users", "each"), [(60, 12), (600, 2)])
 def test_repeated_users_are_named_under_any_title(name, spelling, users, each):
     rows = visits(users, each)
@@ -54,11 +54,21 @@ def test_a_few_users_in_both_arms_do_not_hide_the_rest():
         judge(rows, PLAIN)
 
 
-def test_one_busy_user_among_single_rows():
+@pytest.mark.parametrize("name", ["user", "k"])
+def test_one_busy_user_among_single_rows(name):
     rows, is_b, _random = clients()
-    rows["user"] = np.where(is_b & (rows.index < 80), -1, rows.index)
-    with pytest.raises(InputError, match="column user: '-1' is in"):
-        judge(rows, PLAIN)
+    rows[name] = np.where(is_b & (rows.index < 80), -1, rows.index)
+    with pytest.raises(InputError, match=f"column {name}: '-1' is in"):
+        judge(rows.assign(ok=rows["ok"] | rows[name].eq(-1)), PLAIN)
+
+
+def test_reruns_under_any_title_need_a_unit_if_they_repeat_their_results():
+    runs = pd.DataFrame({"k": [*range(30)] * 2, "variante": np.repeat(["A", "B"], 30)})
+    runs = pd.concat([runs.assign(ok=runs["k"] < np.repeat([6, 9], 30))] * 10)
+    with pytest.raises(InputError, match="--unit k"):
+        judge(runs, PLAIN)
+    shops = runs.assign(ok=np.random.default_rng(0).random(600) < runs["k"] / 30)
+    assert judge(shops, PLAIN).tally.rows == (300, 300)
 
 
 def test_reruns_of_the_same_cases_need_a_unit():
@@ -192,10 +202,40 @@ def test_days_are_counted_under_any_title(title):
 
 @pytest.mark.parametrize(
     "column",
-    [{"day": [1, 14]}, {"replied_at": ["2026-01-05", None]}, {"last_seen": ["2026-01-05"] * 2}],
+    [{"days": [1, 14]}, {"replied_at": ["2026-01-05", None]}, {"last_seen": ["2026-01-05"] * 2}],
 )
 def test_other_columns_are_not_the_days(column):
     assert not judge(pd.DataFrame({"variante": [*"AB"], "ok": 1, **column}), PLAIN).tally.days
+
+
+@pytest.mark.parametrize(
+    ("title", "periods"),
+    [
+        ("data", ["2026-01", "2026-02"]),
+        ("Month", ["Jan 2026", "Mar 2026"]),
+        ("week_number", [9, 10]),
+        ("data_conversa", ["05/01/2026", "12/01/2026"]),
+        ("eventDate", [20260105, 20260112]),
+        ("event_timestamp", [1767600000000000, 1768600000000000]),
+    ],
+)
+def test_a_ramp_is_seen_however_its_periods_are_written(title, periods):
+    sizes = [36, 144, 3, 17, 12, 8, 100, 80]
+    rows = pd.DataFrame(
+        {
+            title: np.repeat(periods, 200),
+            "variante": np.repeat([*"AABBAABB"], sizes),
+            "ok": np.repeat([1, 0] * 4, sizes),
+        }
+    )
+    assert judge(rows, PLAIN).same_day == ("ok", pytest.approx(-0.047, abs=0.001))
+
+
+def test_the_day_of_the_test_comes_before_the_day_of_signing_up():
+    rows = pd.DataFrame(
+        {"signup": "2024-03-01", "sent": "2026-05-04", "variante": [*"AB"], "ok": 1}
+    )
+    assert [*judge(rows, PLAIN).tally.days] == [date(2026, 5, 4)]
 
 
 def test_a_stray_date_adds_one_week():
