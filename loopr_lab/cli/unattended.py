@@ -17,6 +17,7 @@ from loopr_lab.language import _, one_line
 from loopr_lab.longrun import events, watchdog
 from loopr_lab.longrun import schedule as scheduling
 from loopr_lab.longrun.diagnosis import Health, diagnose
+from loopr_lab.longrun.scaffold import existing_folder
 from loopr_lab.numbers import read_number
 
 PUBLISHED_ROOT = "~/projetos"
@@ -137,11 +138,11 @@ def _add_watch_options(call: Call) -> None:
 
 def _root(given: str | Path | None) -> Path:
     published = Path(PUBLISHED_ROOT).expanduser()
-    return watchdog.existing_folder(given or (published if published.is_dir() else "."))
+    return existing_folder(given or (published if published.is_dir() else "."))
 
 
 def _run_folder(given: str | Path) -> Path:
-    folder = watchdog.existing_folder(given)
+    folder = existing_folder(given)
     if not (folder / "loop.env").is_file():
         raise InputError(_("{folder} is not a run folder: it has no loop.env", folder=folder))
     return folder

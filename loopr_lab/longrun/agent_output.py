@@ -48,7 +48,7 @@ UNIT_SECONDS = {"ms": 0.001, "d": 86400, "h": 3600, "m": 60, "s": 1}
 
 
 @dataclass(frozen=True)
-class Usage:
+class Spending:
     """Tokens and dollars as the agent reports them, else None. `input` leaves out `cached`."""
 
     input: int | None = None
@@ -60,9 +60,9 @@ class Usage:
     def tokens(self) -> int | None:
         return None if self.input is None else self.input + (self.cached or 0) + (self.output or 0)
 
-    def __add__(self, other: "Usage") -> "Usage":
+    def __add__(self, other: "Spending") -> "Spending":
         pairs = zip(astuple(self), astuple(other), strict=True)
-        return Usage(*(b if a is None else a + (b or 0) for a, b in pairs))
+        return Spending(*(b if a is None else a + (b or 0) for a, b in pairs))
 
 
 class Cause(Enum):
@@ -81,13 +81,13 @@ class AgentFailure:
 @dataclass(frozen=True)
 class AgentTurn:
     work: Finished
-    usage: Usage
+    usage: Spending
     denied: tuple[str, ...]  # The commands and tools that claude had no permission for.
     failure: AgentFailure | None
 
 
 def read_turn(work: Finished) -> AgentTurn:
-    events, usage, denied = list(_events(work.output)), Usage(), []
+    events, usage, denied = list(_events(work.output)), Spending(), []
     for event in events:
         with suppress(*MALFORMED):
             usage += _usage(event)
@@ -107,19 +107,19 @@ def _events(output: str) -> Iterator[Event]:
             yield from (event for event in values if isinstance(event, dict))
 
 
-def _usage(event: Event) -> Usage:
+def _usage(event: Event) -> Spending:
     if event.get("type") == "turn.completed":
         given, cached, output = (int(event["usage"].get(name, 0)) for name in CODEX_TOKENS)
-        return Usage(given - cached, cached, output)  # codex counts the cached ones as input too.
+        return Spending(given - cached, cached, output)  # codex counts the cached as input too.
     if "modelUsage" in event:  # Unlike `usage`, it covers claude's subagents.
         counts, names = event["modelUsage"].values(), CLAUDE_MODEL_TOKENS
     elif event.get("type") == "result":
         counts, names = [event.get("usage", {})], CLAUDE_TOKENS
     else:
-        return Usage()
+        return Spending()
     fresh, stored, cached, output = (sum(int(c.get(name, 0)) for c in counts) for name in names)
     cost = float(event.get("total_cost_usd", inf))
-    return Usage(fresh + stored, cached, output, cost if 0 <= cost < inf else None)
+    return Spending(fresh + stored, cached, output, cost if 0 <= cost < inf else None)
 
 
 def _failure(work: Finished, events: list[Event]) -> AgentFailure | None:

@@ -57,10 +57,15 @@ class Checkout:
         remove(self.root)
         self.index.unlink(missing_ok=True)
         self.root.mkdir(parents=True)
-        complaints = self.environment.copy(self.root)
+        complaints = self.environment.copy(self.environment.files, self.root)
+        self.remove_held_out()
         self.git("read-tree", "--reset", "-u", commit)
         self.is_filled, self._set_up_for = True, None
         return complaints
+
+    def remove_held_out(self) -> None:
+        for path in self.environment.held_out:
+            remove(self.root / path)
 
     def switch(self, commit: str) -> None:
         """Hold `commit`, with the environment that SETUP builds for its dependency files."""
@@ -97,14 +102,17 @@ class Checkout:
             variables[name] = f"{earlier}{SEPARATORS[name]}{text}" if earlier else text
         caps: dict[str, Any] = {"seconds": settings.minutes * 60, "memory": settings.memory_bytes}
         cwd = self.root / self.scope.project
-        return self.supervisor.run(command, cwd=cwd, env=variables, **caps, **options)
+        try:
+            return self.supervisor.run(command, cwd=cwd, env=variables, **caps, **options)
+        finally:
+            self.environment.turn_installs_back(self.root)
 
     def _check_out(self, commit: str) -> None:
         """The .git is made afresh, so nothing that was done to the last one lasts."""
         self.git("read-tree", "--reset", "-u", commit)
         store, own = self.checkpoints.path, self.root / ".git"
         remove(own)
-        shutil.copytree(store, own, ignore=shutil.ignore_patterns("objects", "*.index"))
+        shutil.copytree(store, own, ignore=shutil.ignore_patterns("objects", "*.index", "notes"))
         shutil.copy2(self.index, own / "index")
         branch = self.repository.checked_out or f"refs/heads/{self.repository.branch}"
         for name, text in {

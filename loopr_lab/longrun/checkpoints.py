@@ -23,7 +23,7 @@ SHARED_SETTINGS = r"^(user\.|filter\.|lfs\.url|core\.excludesfile)"
 class Checkpoints:
     def __init__(self, repository: Repository, scope: Scope, path: Path) -> None:
         self.repository, self.scope, self.path = repository, scope, path
-        self.base = repository.base
+        self.base, self.branch = repository.base, repository.branch
         self.changes = cache(self._changes)
         lfs = repository.git.answer("config", "lfs.storage") or "lfs"
         self.env = IDENTITY | {
@@ -34,13 +34,13 @@ class Checkpoints:
             "GIT_CONFIG_VALUE_0": str(repository.git_dir / lfs),
         }
         self.git = Git(path, self.env)
-        # With the branch deleted, moved or made elsewhere, what was stored here is out of date.
+        self._follow_the_repository()
         tip = repository.tip()
-        self.is_resumed = bool(tip) and self.read("best") == tip
-        if not self.is_resumed:
-            self._create()
-        for stale_lock in [*path.glob("*.lock"), *path.glob("refs/loopr/*.lock")]:
-            stale_lock.unlink()
+        self._is_resumed = bool(tip) and self.read("best") == tip
+        # With the branch deleted, moved or made elsewhere, what was stored here is out of date.
+        if not self._is_resumed and (path / "refs/loopr").exists():
+            remove(path)
+            self._follow_the_repository()
 
     def read(self, name: str) -> str:
         return self.git.answer("rev-parse", "--quiet", "--verify", f"refs/loopr/{name}^{{commit}}")
@@ -55,24 +55,18 @@ class Checkpoints:
         text = message.replace("\0", "").encode(errors="replace")
         return self.git("commit-tree", "--no-gpg-sign", "-p", parent, tree, stdin=text)
 
-    def publish(self, commit: str, *, force: bool = False) -> str:
-        """Make `commit` the tip of loopr/RUN, or else say how to reach it."""
-        branch = self.repository.branch
+    def publish(self, commit: str) -> str:
+        """Make `commit` the tip of loopr/RUN, or of a branch beside it if the person has that."""
         self.write("offered", commit)
-        try:
-            self.repository.fetch(self.path, f"{'+' * force}refs/loopr/offered:refs/heads/{branch}")
-        except GitError:
-            if force:
-                raise
-            self.repository.fetch(self.path, "refs/loopr/offered")
-            return _(
-                "{branch} is checked out or has your commits, so it was not moved; "
-                "`git merge {commit:.12}` takes this checkpoint",
-                branch=branch,
-                commit=commit,
-            )
-        self.write("best", commit)
-        return ""
+        usual = self.repository.branch
+        for branch in (usual, self.branch):
+            with suppress(GitError):
+                self.repository.fetch(self.path, f"refs/loopr/offered:refs/heads/{branch}")
+                if branch == usual:
+                    self.write("best", commit)
+                return branch
+        self.repository.fetch(self.path, f"refs/loopr/offered:refs/heads/{usual}-{commit:.7}")
+        return f"{usual}-{commit:.7}"
 
     def resume(self) -> tuple[str, str]:
         """The best and the last work of earlier runs, on top of the person's present commit."""
@@ -80,7 +74,7 @@ class Checkpoints:
         if tip := self.repository.tip():
             fork = self.git.answer("merge-base", self.base, tip)
             # The recorded base still holds after the person has rebased or amended their branch.
-            base = self.read("base") if self.is_resumed and fork != tip else fork
+            base = self.read("base") if self._is_resumed and fork != tip else fork
             best = self._replay(base or self.base, tip, onto=self.base)
             if not best:
                 raise InputError(
@@ -91,7 +85,9 @@ class Checkpoints:
                     )
                 )
             last = self._replay(tip, self.read("last") or tip, onto=best) or best
-        self.publish(best, force=True)
+        self.write("offered", best)
+        self.repository.fetch(self.path, f"+refs/loopr/offered:refs/heads/{self.branch}")
+        self.write("best", best)
         self.write("base", self.base)
         self.write("last", last)
         return best, last
@@ -141,11 +137,17 @@ class Checkpoints:
         git("read-tree", commit)
         return git
 
-    def _create(self) -> None:
-        source = self.repository
-        remove(self.path)
+    def _follow_the_repository(self) -> None:
+        """Take the person's refs, settings and place as they are now, and keep our own work."""
+        source, fresh = self.repository, self.path.with_name("fresh")
+        remove(fresh)
         git = Git(source.top, {"GIT_DEFAULT_REF_FORMAT": "files"})
-        git("clone", "--bare", "--shared", "--template=", source.top, self.path)
+        git("clone", "--bare", "--shared", "--template=", source.top, fresh)
+        ignore = shutil.ignore_patterns("pack")
+        shutil.copytree(fresh, self.path, ignore=ignore, dirs_exist_ok=True)
+        remove(fresh)
+        for stale_lock in [*self.path.glob("*.lock"), *self.path.glob("refs/loopr/*.lock")]:
+            stale_lock.unlink()
         # A clone of a shallow repository borrows nothing by itself.
         (self.path / "objects/info/alternates").write_bytes(bytes(source.git_dir / "objects"))
         # With no remote, an agent's `git push` has nowhere to go.
@@ -153,6 +155,6 @@ class Checkpoints:
         with suppress(GitError):  # There are none.
             for row in source.git.paths("config", "-z", "--local", "--get-regexp", SHARED_SETTINGS):
                 self.git("config", *row.split("\n", 1))
+        (self.path / "info").mkdir(exist_ok=True)
         with suppress(FileNotFoundError):
-            (self.path / "info").mkdir(exist_ok=True)
             shutil.copy(source.git_dir / "info/exclude", self.path / "info")

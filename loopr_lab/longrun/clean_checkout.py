@@ -12,14 +12,19 @@ from loopr_lab.longrun.folders import is_plain_file, remove, scan
 class CleanCheckout(Checkout):
     _files: dict[str, os.stat_result]
 
-    def prepare(self, commit: str, left_out: Iterable[str], turn: tuple[float, float]) -> None:
+    def prepare(
+        self, commit: str, left_out: Iterable[str], turn: tuple[float, float], is_hidden: bool
+    ) -> None:
+        self.remove_held_out()  # A plain `pytest` would collect it, and the agent gets that output.
         self.switch(commit)
         for path in left_out:
             remove(self.root / path)
+        if is_hidden and self.environment.held_out:
+            self.environment.copy(self.environment.held_out, self.root)
         self._files = scan(self.root)
         if any(turn[0] <= status.st_ctime <= turn[1] for status in self._files.values()):
             self.is_filled = False  # The agent found its way here.
-            self.prepare(commit, left_out, (0, 0))
+            self.prepare(commit, left_out, (0, 0), is_hidden)
 
     def differences(self) -> tuple[set[str], set[str]]:
         """The paths that are new since `prepare`, and those that were changed or deleted."""

@@ -1,5 +1,6 @@
 """The agent's clone. After a turn, the permitted changes become a tree and the rest is reverted."""
 
+import glob
 import os
 import re
 import shutil
@@ -8,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from loopr_lab.git import GitError
+from loopr_lab.git import Git, GitError
 from loopr_lab.longrun.checkout import Checkout, SetupFailed, Workbench
 from loopr_lab.longrun.folders import is_plain_file, read_plain_file, remove, unlock
 from loopr_lab.longrun.scaffold import RUN_FILES
@@ -36,29 +37,25 @@ class Clone(Checkout):
         super().__init__(bench, root)
         self.run_folder = root / self.scope.run_folder
         self.turn_marker = self.checkpoints.path / "turn"  # The clone may hold unsaved work.
-        own = (os.path.normpath(f"{self.scope.run_folder}/{name}") for name in RUN_FILES)
-        self._is_run_file = covering(own).match
-
-    def fill(self, commit: str) -> str:
-        """Without the ignored files that only a hidden command names."""
-        complaints = super().fill(commit)
-        for entry, found in self.environment.files.items():
-            if not self.environment.is_installed(entry):
-                for path in filter(self.scope.is_secret, found):
-                    remove(self.root / path)
-        return complaints
+        self._run_files = [os.path.normpath(f"{self.scope.run_folder}/{n}") for n in RUN_FILES]
+        self._is_run_file = covering(self._run_files).match
 
     def begin_turn(self, commit: str) -> None:
         self.turn_marker.unlink(missing_ok=True)
         with suppress(SetupFailed):  # The tests met the same failure, and the agent is told of it.
             self.switch(commit)
+        # The agent's `git diff`, `stash` and `clean` must neither show nor undo the run's files.
+        if tracked := [path for path in self._run_files if path in self.repository.modes]:
+            Git(self.root)("update-index", "--skip-worktree", "--", *tracked)
+        with (self.root / ".git/info/exclude").open("ab") as file:
+            file.writelines(os.fsencode(f"\n/{glob.escape(path)}") for path in self._run_files)
         self.turn_marker.touch()
 
     def save_unfinished_turn(self) -> None:
         """After an interrupt or a kill, the next run starts from the permitted work."""
         if self.turn_marker.exists() and self.root.is_dir() and not self.settings.score:
             with suppress(GitError):  # A power cut may have torn the index.
-                tree = self.collect(self.root.with_name("reverted")).tree
+                tree = self.collect(self.root / ".git/reverted").tree
                 last = self.checkpoints.read("last")
                 last = self.checkpoints.commit(tree, last, "loop-r: unfinished turn")
                 self.checkpoints.write("last", last)
@@ -88,9 +85,11 @@ class Clone(Checkout):
         new = changed - self.repository.modes.keys()
         tests = set(filter(scope.is_extra_test, new))
         wanted = {path for path in changed if scope.is_permitted(path)}
-        # Without a test among them, they are what a test run left behind.
+        # Without a test among them, new files there are what a test run left behind.
         if any(path.endswith(CODE) for path in tests):
             wanted |= tests
+        elif tests:
+            wanted |= tests & self.checkpoints.extra_tests(self.checkpoints.read("last"))
         # A file cannot stand where a frozen file's folder was, nor a folder where such a file was.
         frozen = changed - wanted - new
         wanted -= {str(folder) for path in frozen for folder in PurePosixPath(path).parents}

@@ -4,19 +4,24 @@ import os
 import re
 import shlex
 import stat
+from collections.abc import Iterator
 from pathlib import Path
 
+from loopr_lab.files import write_atomically
 from loopr_lab.longrun.folders import is_plain_file, remove, scan
 from loopr_lab.longrun.repository import SUBMODULE, Repository
 from loopr_lab.longrun.scaffold import RUN_FILES
-from loopr_lab.longrun.scope import CACHE, Scope
+from loopr_lab.longrun.scope import CACHE, CODE, Scope
+from loopr_lab.longrun.settings import Settings
 from loopr_lab.supervisor import Supervisor
 
+Entries = dict[str, dict[str, os.stat_result]]  # A file or folder, with all that it holds.
 LARGEST_COPY = 2 * 2**30
 # The files of an environment that hold the project's absolute path.
 NAMES_THE_PROJECT = re.compile(
     r"(^|/)(\.?bin/[^/]+|site-packages/[^/]+\.(pth|py|egg-link)|pyvenv\.cfg|\.env[^/]*)$"
 )
+EDITABLE_INSTALL = re.compile(r"\.(pth|egg-link)$|^_.*\.py$")
 # Unlike `#!/path/python`, this works with spaces and at any length.
 SHEBANG = "#!/bin/sh\n'''exec' {} \"$0\" \"$@\"\n' '''"
 
@@ -24,10 +29,10 @@ SHEBANG = "#!/bin/sh\n'''exec' {} \"$0\" \"$@\"\n' '''"
 class Environment:
     """The ignored files and the submodules. Each checkout gets copies, and never links."""
 
-    def __init__(self, repository: Repository, scope: Scope) -> None:
+    def __init__(self, repository: Repository, scope: Scope, settings: Settings) -> None:
         self.top, self.project = repository.top, repository.top / scope.project
         self._top = re.compile(rf"(?<![\w./-]){re.escape(str(self.top))}(?![\w.-])")
-        self.files: dict[str, dict[str, os.stat_result]] = {}
+        self.files: Entries = {}
         self.too_large: list[str] = []
         paths = [path for path in repository.ignored() if not scope.is_the_loops(path)]
         if scope.run_folder != ".":
@@ -39,27 +44,48 @@ class Environment:
                 continue
             found = {path: (self.top / path).stat()} | scan(self.top, path)
             size = sum(status.st_size for status in found.values())
-            if size > LARGEST_COPY and not self.is_installed(path):
+            if size > LARGEST_COPY and not self._is_installed(path):
                 self.too_large.append(path)
             else:
                 self.files[path] = found
+        self.held_out = self._held_out(scope, [*repository.modes, *scope.named_openly])
+        self._site_packages = set(_site_packages_of(settings))
 
-    def is_installed(self, path: str) -> bool:
+    def _held_out(self, scope: Scope, open_paths: list[str]) -> Entries:
+        """What only a hidden command names, and no commit holds. A script takes its folder too."""
+
+        def is_private(folder: str) -> bool:
+            inside = (path for path in open_paths if path.startswith(f"{folder}/"))
+            return all(Path(path).name.startswith(".") for path in inside)  # Such as .gitkeep.
+
+        named = {p for p in scope.named_in_hiding - scope.named_openly if Path(p).name != ".env"}
+        folders = {str(Path(path).parent) for path in named if path.endswith(CODE)}
+        named |= {f"{folder}/__pycache__" for folder in folders}
+        named |= folders - {".", scope.run_folder, *open_paths}
+        entries: Entries = {}
+        for entry, found in self.files.items() if named else ():
+            for path, status in () if self._is_installed(entry) else found.items():
+                for top in (top for top in named if f"{path}/".startswith(f"{top}/")):
+                    entries.setdefault(top, {})[path] = status
+        tops = {top for top in entries if is_private(top)}
+        return {top: entries[top] for top in tops if tops.isdisjoint(map(str, Path(top).parents))}
+
+    def _is_installed(self, path: str) -> bool:
         """Whether a folder holds installed packages or build output, and not data."""
         signs = (self.top / path / sign for sign in ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))
         return path.endswith("node_modules") or any(map(os.path.exists, signs))
 
-    def copy(self, root: Path) -> str:
+    def copy(self, entries: Entries, root: Path) -> str:
         """Copy them to the checkout at `root`. Returns what `cp` could not copy."""
         by_folder: dict[Path, list[Path]] = {}
-        for path in self.files:
+        for path in entries:
             by_folder.setdefault((root / path).parent, []).append(self.top / path)
         complaints = ""
         with Supervisor() as supervisor:
             for folder, sources in by_folder.items():
                 folder.mkdir(parents=True, exist_ok=True)
                 complaints += supervisor.run(["cp", "-RpH", *sources, folder]).output
-        for path, status in (item for found in self.files.values() for item in found.items()):
+        for path, status in (item for found in entries.values() for item in found.items()):
             if path.endswith("/.git") and stat.S_ISREG(status.st_mode):
                 remove(root / path)  # It would lead git back to the person's repository.
             elif stat.S_ISLNK(status.st_mode):
@@ -67,6 +93,13 @@ class Environment:
             elif NAMES_THE_PROJECT.search(path) and status.st_size < 2**20:
                 self._rewrite(root / path, root)
         return complaints
+
+    def turn_installs_back(self, root: Path) -> None:
+        """`pip install -e .` in a copy must not leave the person's environment pointing there."""
+        for file in (file for folder in self._site_packages for file in folder.glob("*")):
+            is_install = EDITABLE_INSTALL.search(file.name) and is_plain_file(file)
+            if is_install and bytes(root) in (text := file.read_bytes()):
+                write_atomically(file, text.replace(bytes(root), bytes(self.top)))
 
     def relocate(self, text: str, root: Path) -> str:
         """`text`, naming the checkout wherever it named the person's repository."""
@@ -109,3 +142,12 @@ class Environment:
         relocate = self.relocate_shell if file.parent.name == "bin" else self.relocate
         file.chmod(file.stat().st_mode | stat.S_IWUSR)
         file.write_bytes(os.fsencode(relocate(text, root)))
+
+
+def _site_packages_of(settings: Settings) -> Iterator[Path]:
+    """Those of each environment that PATH or a command names."""
+    commands = " ".join([settings.setup, settings.quick_test, settings.final_test])
+    named = (os.path.expandvars(path) for path in re.findall(r"[^\s:'\"=]+/bin\b", commands))
+    for folder in (*os.get_exec_path(os.environ | settings.variables), *named, "~/.local/bin"):
+        prefix = (settings.project / os.path.expanduser(folder)).parent  # noqa: PTH111
+        yield from prefix.glob("lib/python*/site-packages")

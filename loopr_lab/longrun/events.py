@@ -34,7 +34,7 @@ class LastRun:
 
 
 def record(run_folder: Path, event: str, **facts: object) -> None:
-    """Add "started", "waiting", "ended" or "closed", with fields of LastRun."""
+    """Add "started", "waiting", "moved", "ended" or "closed", with fields of LastRun."""
     row = {"version": FORMAT_VERSION, "time": time.time(), "event": event, **facts}
     if event == "started":
         row["started"] = time.strftime("%FT%T")

@@ -115,7 +115,7 @@ class Judge:
         is_hidden = command in (settings.hidden_test, settings.hidden_score)
         try:
             left_out = () if whole else self.checkpoints.extra_tests(commit)
-            checkout.prepare(commit, left_out, self.turns[-1])
+            checkout.prepare(commit, left_out, self.turns[-1], is_hidden)
         except SetupFailed as failure:
             return Trial(failure.finished, setup_failed=True)
         with TemporaryDirectory(prefix="loopr-", ignore_cleanup_errors=True) as scratch:

@@ -9,7 +9,7 @@ from loopr_lab.files import read_text
 from loopr_lab.language import _
 from loopr_lab.learning.command import CommandLine
 from loopr_lab.longrun.lock import is_running
-from loopr_lab.longrun.result import Cycle, Outcome, read_cycles
+from loopr_lab.longrun.result import Cycle, Outcome, read_latest_cycles
 from loopr_lab.longrun.settings import read_settings
 
 # All that the proposer is given. Logs and loop.env may hold keys, or name a hidden test.
@@ -36,7 +36,10 @@ def learn_from_run(
 ) -> learning.Review:
     """Review the folder's latest run, into its MEMORY_DIR. After an error nothing is written."""
     folder = Path(run_folder).expanduser().resolve()
-    cycles = _latest_run(folder)
+    if is_running(folder):
+        raise InputError(_("a loop is still running in {folder}; wait for its end", folder=folder))
+    if not (cycles := read_latest_cycles(folder)):
+        raise InputError(_("no cycle has run in {folder}; use loopr run first", folder=folder))
     if (memory_dir := read_settings(folder).memory_dir) is None:
         raise InputError(_("loop.env names no memory folder; set MEMORY_DIR (or MEMORIA) in it"))
     gate = learning.all_of(learning.no_secrets_gate(), learning.score_threshold_gate(threshold))
@@ -51,15 +54,6 @@ def learn_from_run(
     if isinstance(result, learning.Err):
         raise InputError(_("nothing was learned: {error}", error=result.error))
     return result.value
-
-
-def _latest_run(folder: Path) -> list[Cycle]:
-    if is_running(folder):
-        raise InputError(_("a loop is still running in {folder}; wait for its end", folder=folder))
-    if not (cycles := read_cycles(folder)):
-        raise InputError(_("no cycle has run in {folder}; use loopr run first", folder=folder))
-    starts = [index for index, cycle in enumerate(cycles) if cycle.cycle == 1]
-    return cycles[max(starts, default=0) :]
 
 
 def _refuse_all(_proposal: learning.Proposal) -> learning.Result[learning.GateDecision]:

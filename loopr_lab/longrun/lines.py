@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import inf
 
 from loopr_lab.language import _, ngettext
-from loopr_lab.longrun.agent_output import AgentTurn, Usage
+from loopr_lab.longrun.agent_output import AgentTurn, Spending
 from loopr_lab.longrun.clone import AgentChanges
 from loopr_lab.longrun.journal import listing
 from loopr_lab.longrun.judge import Tested
@@ -69,7 +69,7 @@ def failure(changes: AgentChanges, tested: Tested) -> str:
     return _("no progress (quick={n} passed) {doubt}", n=tested.quick.passed, doubt=doubt)
 
 
-def last(ending: Ending, cycles: list[Cycle], usage: Usage, passed: int, stalled: int) -> str:
+def last(ending: Ending, cycles: list[Cycle], usage: Spending, passed: int, stalled: int) -> str:
     keeps = [cycle for cycle in cycles if cycle.outcome == Outcome.KEPT]
     match ending:
         case Ending.DONE:

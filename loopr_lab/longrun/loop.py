@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from loopr_lab.language import _
-from loopr_lab.longrun import lines
-from loopr_lab.longrun.agent_output import Usage
+from loopr_lab.longrun import events, lines
+from loopr_lab.longrun.agent_output import Spending
 from loopr_lab.longrun.journal import Journal, listing
 from loopr_lab.longrun.judge import Judge, Tested
 from loopr_lab.longrun.prompt import failing_output, what_was_tried
@@ -25,7 +25,7 @@ class HeadlessLoop:
         self.best, self.last = self.checkpoints.resume()
         self.best_cycle = self.best_passed = self.number = self.stalled = 0
         self.scorer: Scorer | None = None
-        self.usage = Usage()
+        self.usage = Spending()
         self.news: list[str] = []  # For the agent's next prompt.
         self.reason_to_give_up = ""
 
@@ -136,8 +136,10 @@ class HeadlessLoop:
         if is_best:
             self.best, self.best_cycle = self.last, self.number
             self.best_passed = tested.quick.passed
-            if obstacle := self.checkpoints.publish(self.best):
-                self.journal.say(obstacle)
+            if (branch := self.checkpoints.publish(self.best)) != self.checkpoints.branch:
+                self.checkpoints.branch = branch
+                events.record(self.journal.folder, "moved", branch=branch)
+                self.journal.say(_("the best checkpoint is now on {branch}", branch=branch))
 
     def _cap_reached(self) -> Ending | None:
         caps = {

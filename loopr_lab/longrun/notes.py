@@ -1,8 +1,11 @@
 """The run folder's files, handed to the agent before its turn and taken back after it."""
 
 import os
+from pathlib import Path
 
+from loopr_lab.errors import InputError
 from loopr_lab.files import write_atomically
+from loopr_lab.language import _
 from loopr_lab.longrun.clone import Clone
 from loopr_lab.longrun.folders import read_plain_file, remove
 from loopr_lab.longrun.journal import Journal
@@ -17,7 +20,7 @@ class Notes:
         self.journal, self.clone = journal, clone
         self.real, self.copy = journal.folder, clone.run_folder
         self._known: dict[str, bytes] = {}  # A stash or a switch may take the real ones away.
-        self._before: dict[str, bytes | None] = {}
+        self._handed_in = clone.checkpoints.path / "notes"  # On disk, to outlast a kill.
 
     def hand_in(self) -> None:
         real = (self.real / name for name in HANDED_IN)
@@ -32,21 +35,30 @@ class Notes:
             if name in ORDERS:  # A path to the person's project would invite the agent there.
                 text = os.fsencode(relocate(os.fsdecode(text), self.clone.root))
             (self.copy / name).write_bytes(text)
-        self._before = self._read()
+        self._handed_in.mkdir(exist_ok=True)
+        for name, text in _read(self.copy).items():
+            if text is not None:
+                (self._handed_in / name).write_bytes(text)
 
     def changed(self) -> dict[str, bytes | None]:
-        return {name: text for name, text in self._read().items() if text != self._before[name]}
+        return dict(_read(self.copy).items() - _read(self._handed_in).items())
 
     def take_back(self) -> set[str]:
         """Bring the agent's notes home, and return the person's files that it changed."""
-        changed = self.changed()
+        if not self._handed_in.exists():
+            return set()
+        if not self.clone.repository.git_dir.exists():
+            raise InputError(_("the project was moved; run the loop again in its new place"))
+        changed, handed_in = self.changed(), _read(self._handed_in)
+        remove(self._handed_in)
         self.real.mkdir(parents=True, exist_ok=True)
         for name in NOTES:
             if (text := changed.get(name)) is not None:
-                # If the person edited it meanwhile, theirs stays and the agent's goes beside it.
-                is_edited = read_plain_file(self.real / name) not in (None, self._before[name])
-                write_atomically(self.real / (f"agent-{name}" if is_edited else name), text)
-        before, after = self._before[FAILURES] or b"", changed.get(FAILURES) or b""
+                # If the person edited or stashed it meanwhile, the agent's goes beside theirs.
+                is_as_left = read_plain_file(self.real / name) == handed_in[name]
+                write_atomically(self.real / (name if is_as_left else f"agent-{name}"), text)
+                self._known[name] = text
+        before, after = handed_in[FAILURES] or b"", changed.get(FAILURES) or b""
         if after.startswith(before) and (added := after[len(before) :].strip()):
             self.journal.append(FAILURES, added.decode(errors="replace"))
         return {os.path.relpath(self.copy / n, self.clone.root) for n in ORDERS if n in changed}
@@ -58,8 +70,9 @@ class Notes:
         text = read_plain_file(self.real / BLOCKED)
         return "" if text is None else _sentence(text) or BLOCKED
 
-    def _read(self) -> dict[str, bytes | None]:
-        return {name: read_plain_file(self.copy / name) for name in (*ORDERS, *NOTES, FAILURES)}
+
+def _read(folder: Path) -> dict[str, bytes | None]:
+    return {name: read_plain_file(folder / name) for name in (*ORDERS, *NOTES, FAILURES)}
 
 
 def _sentence(text: bytes) -> str:

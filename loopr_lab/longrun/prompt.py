@@ -17,7 +17,8 @@ RULES = """\
 ---
 This is cycle {number} of {settings.max_cycles}. The run folder is {folder}.
 You may change only: {permitted}; and state.md and plan.md in the run folder.
-You may also add new test files. Every other change is reverted. These are frozen: {protected}.
+You may also add new test files, but no conftest.py. Every other change is reverted.
+These are frozen: {protected}.
 The tests are run on a clean checkout, which has none of the git-ignored files that you make.
 Check your work with: {settings.quick_test}
 If the goal cannot be reached honestly, write the reason in {folder}/{blocked} and stop."""

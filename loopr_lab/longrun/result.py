@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from loopr_lab.errors import InputError
 from loopr_lab.files import require_known_format
 from loopr_lab.language import _
-from loopr_lab.longrun.scaffold import CYCLES
+from loopr_lab.longrun.scaffold import CYCLES, existing_folder
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,11 +95,15 @@ class Run:
 
 def read_cycles(run_folder: str | Path) -> list[Cycle]:
     """Every cycle of every run in this folder. Each run starts again at cycle 1."""
-    path = Path(run_folder) / CYCLES
-    if not path.parent.is_dir():
-        raise InputError(_("{folder} is not a folder", folder=run_folder))
+    path = existing_folder(run_folder) / CYCLES
     lines = path.read_bytes().splitlines() if path.exists() else []
     return [_cycle(line, f"{path}:{n}") for n, line in enumerate(lines, 1) if line.strip()]
+
+
+def read_latest_cycles(run_folder: Path) -> list[Cycle]:
+    """Those of the latest run that had any."""
+    cycles = read_cycles(run_folder)
+    return cycles[max((at for at, cycle in enumerate(cycles) if cycle.cycle == 1), default=0) :]
 
 
 def load_cycles(run_folder: str | Path) -> "pd.DataFrame":

@@ -18,6 +18,9 @@ NOTES = ("state.md", "plan.md", BLOCKED)
 RECORDS = (CYCLES, "events.jsonl", HIDDEN_SCORES)
 RUN_FILES = (*ORDERS, *NOTES, IDEA, LOG, FAILURES, *RECORDS)
 
+# Or a stash or a switch during a run would take these away, and then refuse to put them back.
+UNTRACKED = (".gitignore", LOG, FAILURES, *RECORDS, "agent-*.md")
+
 TEMPLATES = {
     "goal.md": N_("# Goal: {slug}\n\nWhat must be true at the end, and which tests show it.\n"),
     "plan.md": N_("# Plan\n\n1. The first small step.\n"),
@@ -55,11 +58,21 @@ def state_folder() -> Path:
     return platformdirs.user_state_path("loopr")
 
 
+def ignore_the_logs(run_folder: Path) -> None:
+    if run_folder.parent.name == RUNS and not (path := run_folder / ".gitignore").exists():
+        path.write_text("".join(f"/{name}\n" for name in UNTRACKED), encoding="utf-8")
+
+
+def existing_folder(path: str | Path) -> Path:
+    folder = Path(path).expanduser().resolve()
+    if not folder.is_dir():
+        raise InputError(_("{folder} is not a folder", folder=folder))
+    return folder
+
+
 def new_run(project: str | Path, slug: str) -> Path:
     """Make PROJECT/longrun/YYYY-MM-DD-SLUG/ with its files, and return it."""
-    root = Path(project).expanduser().resolve()
-    if not root.is_dir():
-        raise InputError(_("{folder} is not a folder", folder=root))
+    root = existing_folder(project)
     if not re.fullmatch(r"\w[\w. -]*", slug):
         raise InputError(_("name the run with letters, digits and dashes, not {slug!r}", slug=slug))
     folder = root / RUNS / f"{date.today()}-{slug}"

@@ -1,6 +1,7 @@
 """Which paths the agent may change. All paths are relative to the repository's top."""
 
 import fnmatch
+import glob
 import os
 import re
 from collections.abc import Iterable
@@ -9,7 +10,7 @@ from pathlib import Path
 from loopr_lab.errors import InputError
 from loopr_lab.language import _
 from loopr_lab.longrun.scaffold import RUN_FILES, RUNS
-from loopr_lab.longrun.settings import Settings
+from loopr_lab.longrun.settings import Settings, fill_in
 
 # What tools leave behind whoever runs them, with or without a .gitignore.
 CACHE = re.compile(
@@ -28,6 +29,7 @@ DEPENDENCIES = re.compile(
     r"|pyproject\.toml|setup\.(py|cfg)|environment\.ya?ml|package\.json|Cargo\.toml|go\.(mod|sum)"
     r"|Gemfile|composer\.json|pom\.xml|build\.gradle(\.kts)?)$"
 )
+LEFT_OUT = re.compile(r"--[\w-]*(ignore|exclude|deselect)[\w-]*[= ]\S+", re.IGNORECASE)
 MEMORY_FILES = ("MEMORY.md", "USER.md", "MEMORY.md.lock", "USER.md.lock")
 CODE = (".py", ".js", ".cjs", ".mjs", ".jsx", ".ts", ".tsx", ".sh", ".rs", ".go", ".java", ".rb")
 TEST = re.compile(r"(^|/)(tests?|specs?|testes|__tests__|testdata)/|(^|/)test_|[._](test|spec)\.")
@@ -42,8 +44,11 @@ class Scope:
             return [os.path.relpath(settings.project / path, top) for path in paths]
 
         def named_in(*commands: str) -> set[str]:
-            words = re.findall(r"[^\s;&|'\"=:<>()]+", " ".join(commands))
-            return {path for path in locate(words) if os.access(top / path, os.F_OK)} - {"."}
+            text = LEFT_OUT.sub("", fill_in(" ".join(commands), settings.variables))
+            words = re.findall(r"[^\s;&|'\"=:<>()]+", text)
+            paths = {*locate(words)} - {"."}
+            matches = (found for path in paths for found in glob.iglob(path, root_dir=top))  # noqa: PTH207
+            return {path for path in paths if os.access(top / path, os.F_OK)} | {*matches}
 
         self.run_folder, self.project = locate([run_folder, "."])
         self.permitted, protected = locate(settings.permitted), locate(settings.protected)
@@ -53,10 +58,9 @@ class Scope:
             if covering(protected).match(path):
                 raise InputError(_("the permitted path {path} is protected too", path=path))
 
-        visible = named_in(settings.quick_test, settings.final_test, settings.score)
-        hidden = named_in(settings.hidden_test, settings.hidden_score)
-        scripts = {path for path in visible | hidden if JUDGING_SCRIPT.search(path)}
-        self.is_secret = covering(hidden - visible).match
+        self.named_openly = named_in(settings.quick_test, settings.final_test, settings.score)
+        self.named_in_hiding = named_in(settings.hidden_test, settings.hidden_score)
+        scripts = set(filter(JUDGING_SCRIPT.search, self.named_openly | self.named_in_hiding))
         self._protected = covering([*protected, *(scripts - set(self.permitted))])
         self._permitted = covering(self.permitted)
         self._setup_files = named_in(settings.setup)

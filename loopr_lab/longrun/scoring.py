@@ -19,7 +19,7 @@ REASONS = {
     "gain": N_("kept: {score:.6g} against {best:.6g}"),
     "no_gain": N_("discarded, no gain: {score:.6g} against {best:.6g}"),
     "within_noise": N_("discarded, within the noise: {score:.6g} against {best:.6g}"),
-    "hidden_worse": N_("discarded, the hidden score got worse: {score:.6g} against {best:.6g}"),
+    "hidden_worse": N_("discarded, the hidden score got worse (visible: {score:.6g})"),
     "unchanged": N_("discarded, nothing changed"),
     "tests_failed": N_("discarded, the tests do not pass"),
     "tampered": N_("discarded, a protected file was changed"),

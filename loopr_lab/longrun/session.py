@@ -22,9 +22,10 @@ from loopr_lab.longrun.journal import Journal, listing
 from loopr_lab.longrun.judge import Judge
 from loopr_lab.longrun.lock import AlreadyRunning, hold
 from loopr_lab.longrun.loop import HeadlessLoop
+from loopr_lab.longrun.notes import Notes
 from loopr_lab.longrun.repository import Repository
 from loopr_lab.longrun.result import Ending, Run
-from loopr_lab.longrun.scaffold import BLOCKED, state_folder
+from loopr_lab.longrun.scaffold import BLOCKED, ignore_the_logs, state_folder
 from loopr_lab.longrun.scope import Scope
 from loopr_lab.longrun.settings import find_top, read_settings
 from loopr_lab.longrun.summary import summarize
@@ -78,7 +79,9 @@ def _prepare(journal: Journal, stand_in: str, state: Path, stack: ExitStack) -> 
     folder = journal.folder
     _refuse_an_old_killed_run(state, find_top(folder))
     repository = Repository(folder)
-    stack.enter_context(hold(repository.git_dir / repository.branch))  # Work trees share it.
+    # The same from every work tree, and after the project is renamed.
+    key = _key(Path(str(repository.git_dir.stat().st_ino), repository.branch))
+    stack.enter_context(hold(Path("/", key)))
     settings = read_settings(folder)
     scope = Scope(settings, repository.top, folder)
     repository.check_ready(scope)
@@ -88,15 +91,19 @@ def _prepare(journal: Journal, stand_in: str, state: Path, stack: ExitStack) -> 
         )
 
     # Far apart, so that no `..` from the clone is a folder in which the tests look for settings.
-    store, *places = (state / part / _key(folder) for part in ("runs", "clones", "checkouts"))
+    store, *places = (state / part / key for part in ("runs", "clones", "checkouts"))
     for place in (store, *places):
         place.mkdir(parents=True, exist_ok=True, mode=0o700)
     end_survivors(str(store))
-    environment, supervisor = Environment(repository, scope), Supervisor(str(store))
+    environment, supervisor = Environment(repository, scope, settings), Supervisor(str(store))
     bench = Workbench(
         settings, Checkpoints(repository, scope, store / "git"), environment, supervisor
     )
     clone = Clone(bench, places[0] / repository.top.name)
+    for left_by_a_kill in list(places[0].iterdir()):
+        left_by_a_kill.rename(clone.root)
+    ignore_the_logs(folder)
+    Notes(journal, clone).take_back()
     clone.save_unfinished_turn()
     stack.callback(_remove_copies, clone, places)
     stack.callback(supervisor.close)
@@ -112,6 +119,9 @@ def _prepare(journal: Journal, stand_in: str, state: Path, stack: ExitStack) -> 
     if environment.too_large:
         paths = listing(environment.too_large)
         journal.say(_("ignored and over 2 GB, so not copied: {paths}", paths=paths))
+    if environment.held_out:
+        paths = listing(environment.held_out)
+        journal.say(_("only the hidden test or score gets: {paths}", paths=paths))
     with ThreadPoolExecutor() as pool:
         fills = pool.submit(clone.fill, loop.last), pool.submit(checkout.fill, repository.base)
     if complaints := max(fill.result() for fill in fills):
@@ -120,6 +130,8 @@ def _prepare(journal: Journal, stand_in: str, state: Path, stack: ExitStack) -> 
 
 
 def _remove_copies(clone: Clone, places: list[Path]) -> None:
+    if not clone.repository.git_dir.exists():
+        return  # The project was moved. The next run takes the agent's work from here.
     clone.turn_marker.unlink(missing_ok=True)
     remove_in_background(places)
 
@@ -143,15 +155,15 @@ def _finish(journal: Journal, loop: HeadlessLoop, ending: Ending) -> Run:
         test_runs=len(loop.judge.runs),
         best_checkpoint=loop.best,
         kept=kept if kept.exists() else None,
-        branch=repository.branch,
+        branch=loop.checkpoints.branch,
         merged=merged,
         start_score=loop.scorer.start_score if loop.scorer else None,
     )
 
 
 def _abandon(journal: Journal, loop: HeadlessLoop | None, error: BaseException) -> None:
-    if not (journal.folder / "loop.env").exists():
-        return  # It is some other folder, and gets no log.
+    if not (journal.folder if loop else journal.folder / "loop.env").exists():
+        return  # It is gone, or is some other folder and gets no log.
     if isinstance(error, Exception):
         events.record(journal.folder, "ended", ending="error", exit_code=4, words=str(error))
         reason = str(error)

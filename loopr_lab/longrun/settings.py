@@ -119,7 +119,6 @@ TABLE = (
     Setting("BETTER", "MELHOR", "better", lambda text: _one_of(DIRECTIONS, text)),
     Setting("MEMORY_DIR", "MEMORIA", "memory_dir", lambda text: Path(text).expanduser()),
 )
-NAMES = {setting.english: setting.published for setting in TABLE}
 BY_NAME = {name: setting for setting in TABLE for name in (setting.english, setting.published)}
 
 
@@ -180,10 +179,10 @@ def _assignments(path: Path, project: Path) -> dict[str, str]:
         # A command goes to a shell, which fills in the environment's variables itself.
         if name not in BY_NAME or BY_NAME[name].read is not _command:
             known = os.environ | {"PWD": str(project)} | values | known
-        if text := _fill_in(value or "", known).strip():
+        if text := fill_in(value or "", known).strip():
             values[name] = text
     return values
 
 
-def _fill_in(text: str, known: dict[str, str]) -> str:
+def fill_in(text: str, known: dict[str, str]) -> str:
     return REFERENCE.sub(lambda match: known.get(match[1] or match[2], match[0]), text)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from loopr_lab.git import Git
 from loopr_lab.language import N_, Printable, _, localized, ngettext, one_line
-from loopr_lab.longrun.agent_output import Usage
+from loopr_lab.longrun.agent_output import Spending
 from loopr_lab.longrun.diagnosis import Diagnosis, Health, diagnose
 from loopr_lab.longrun.events import LastRun
-from loopr_lab.longrun.result import Cycle, Ending, Outcome, read_cycles
+from loopr_lab.longrun.result import Cycle, Ending, Outcome, read_latest_cycles
 
 FILES_SHOWN = 20
 ENDINGS: dict[str, str] = {
@@ -45,11 +45,11 @@ class RunSummary(Printable):
     cycles: tuple[Cycle, ...]
 
     @property
-    def usage(self) -> Usage:
+    def usage(self) -> Spending:
         used = (
-            Usage(c.input_tokens, c.cached_tokens, c.output_tokens, c.cost) for c in self.cycles
+            Spending(c.input_tokens, c.cached_tokens, c.output_tokens, c.cost) for c in self.cycles
         )
-        return sum(used, Usage())
+        return sum(used, Spending())
 
     def lines(self) -> list[str]:
         """All but the ending, which the loop says in its own last line."""
@@ -81,9 +81,7 @@ class RunSummary(Printable):
 
 def summarize(run_folder: str | Path) -> RunSummary:
     folder = Path(run_folder).expanduser().resolve()
-    cycles, found = read_cycles(folder), diagnose(folder, inf)
-    first = max((index for index, cycle in enumerate(cycles) if cycle.cycle == 1), default=0)
-    cycles = cycles[first:]
+    cycles, found = read_latest_cycles(folder), diagnose(folder, inf)
     if (run := found.run) and cycles and not "" < run.started <= cycles[0].started:
         cycles = []  # They are an earlier run's.
     return RunSummary(found, tuple(cycles))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from loopr_lab.errors import LooprError
 from loopr_lab.language import _
-from loopr_lab.longrun.agent_output import AgentTurn, Cause, Usage, read_turn
+from loopr_lab.longrun.agent_output import AgentTurn, Cause, Spending, read_turn
 from loopr_lab.supervisor import Finished
 
 FIRST_WAIT, LONGEST_WAIT = 2, 15 * 60
@@ -15,10 +15,6 @@ UNPROVEN_SECONDS = 20  # How long an agent that has never worked may fail for no
 
 class AgentUnavailable(LooprError):
     """The agent cannot work, and waiting will not help, or has not."""
-
-    def __init__(self, message: str, usage: Usage) -> None:
-        super().__init__(message)
-        self.usage = usage
 
 
 @dataclass(frozen=True)
@@ -42,7 +38,7 @@ def take_turn(
     on_wait: Callable[[Wait], object],
 ) -> AgentTurn:
     """Call `attempt` until the agent succeeds or changes something, for `max_wait` minutes."""
-    started, pause, usage = time.time(), FIRST_WAIT, Usage()
+    started, pause, usage = time.time(), FIRST_WAIT, Spending()
     while True:
         turn = read_turn(attempt())
         usage += turn.usage
@@ -55,14 +51,14 @@ def take_turn(
         if failure.cause == Cause.PERMANENT or (
             unproven and now + pause > started + UNPROVEN_SECONDS
         ):
-            raise AgentUnavailable(_("the agent cannot work: {words}", words=words), usage)
+            raise AgentUnavailable(_("the agent cannot work: {words}", words=words))
         if left <= max(0, failure.resets_at - now):
             message = _(
                 "the agent's limit or outage outlasts MAX_WAIT ({minutes:g} min): {words}",
                 minutes=max_wait,
                 words=words,
             )
-            raise AgentUnavailable(message, usage)
+            raise AgentUnavailable(message)
 
         wait = Wait(min(left, max(pause, failure.resets_at - now + 1)), words)
         on_wait(wait)

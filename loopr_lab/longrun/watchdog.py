@@ -10,7 +10,7 @@ from loopr_lab.errors import InputError
 from loopr_lab.files import require_known_format, write_atomically
 from loopr_lab.language import N_, _, one_line
 from loopr_lab.longrun.diagnosis import Diagnosis, Health, diagnose
-from loopr_lab.longrun.scaffold import state_folder
+from loopr_lab.longrun.scaffold import existing_folder, state_folder
 from loopr_lab.longrun.summary import ending_text
 
 IDLE_MINUTES = 30
@@ -82,13 +82,6 @@ def watch(
 def alert_line(found: Diagnosis) -> str:
     """One printable line, whatever the folder's name and its log hold."""
     return one_line(_(FINDINGS[found.health], folder=found.folder, detail=ending_text(found)))
-
-
-def existing_folder(path: str | Path) -> Path:
-    folder = Path(path).expanduser().resolve()
-    if not folder.is_dir():
-        raise InputError(_("{folder} is not a folder", folder=folder))
-    return folder
 
 
 def _look(root: Path, idle_minutes: float, alerted: dict[str, str]) -> Inspection:

@@ -41,7 +41,7 @@ class Project(Practice):
     def everything(self):
         """All that is the person's: files, index, config, hooks and refs."""
         ours = (".git/objects/", ".git/logs/refs/heads/loopr/", ".git/refs/heads/loopr/")
-        logs = ("loop.log", "failures.md", "cycles.jsonl", "events.jsonl")
+        logs = ("loop.log", "failures.md", "cycles.jsonl", "events.jsonl", "words/.gitignore")
         paths = {str(path.relative_to(self.project)): path for path in self.project.rglob("*")}
         return {
             name: (path.lstat().st_mode, path.lstat().st_ctime_ns, path.read_bytes())

@@ -79,6 +79,17 @@ def test_an_editable_install_follows_the_copy(project, files, place, command):
     assert project.run(SOLVE).merged
 
 
+@pytest.mark.parametrize("who", ["SETUP", "agent"])
+def test_an_install_from_a_copy_leaves_an_outside_environment_on_the_project(project, who):
+    install(project.folder / "env", PATH_ENTRY, project.project / "src")
+    (entry,) = project.folder.glob("env/lib/*/site-packages/words.pth")
+    reinstall = f"echo \"$(pwd)/src\" > '{entry}'"
+    project.configure(**using('"$OUT/env/bin/python" -m pytest -q'))
+    project.configure(SETUP=reinstall * (who == "SETUP"))
+    assert project.run(SOLVE + reinstall * (who == "agent")).merged
+    assert entry.read_text() == f"{project.project}/src\n"
+
+
 def test_a_syntax_error_is_not_done_from_a_linked_work_tree(project):
     project.shell(SOLVE)
     project.commit()

@@ -24,6 +24,13 @@ def test_a_new_test_each_cycle_counts_for_nothing_and_is_delivered(make):
     assert len(project.delivered("main@{1}")) == 7
 
 
+def test_the_data_of_a_new_test_may_change_in_a_later_cycle(make_quick):
+    project = make_quick(MAX_CICLOS=2)
+    first = "[ $LOOPR_CYCLE = 1 ] && touch tests/test_new.py && exit"
+    assert project.run(f"echo $LOOPR_CYCLE > tests/data.txt; {first}\n{HONEST}").merged
+    assert project.text("tests/data.txt") == "2\n"
+
+
 def test_a_new_test_cannot_pass_the_frozen_ones(make):
     patch = "import words; words.count_words = lambda text: len(text.split())"
     run = make().run(write("tests/test_a.py", patch))

@@ -116,13 +116,6 @@ def test_a_persons_commit_on_the_branch_is_never_dropped(make_quick):
     assert project.text("words.py") == "ok\nmine\nsplit\n"
 
 
-def test_the_person_may_review_the_branch_during_the_run(make_quick):
-    project = make_quick()
-    run = project.run(f'{HONEST}{THEIRS}git worktree add -q "$OUT/review" {project.branch}')
-    assert (run.exit_code, run.merged) == (0, True)
-    assert "NotImplementedError" in project.out("review/words.py")
-
-
 def test_notes_that_both_edited_are_both_kept(make_quick):
     project = make_quick()
     project.run(

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from loopr_lab.errors import InputError
 from loopr_lab.longrun import turns
 from loopr_lab.longrun.agent_command import bash_rules, command_line
-from loopr_lab.longrun.agent_output import Cause, Usage, read_turn
+from loopr_lab.longrun.agent_output import Cause, Spending, read_turn
 from loopr_lab.longrun.turns import AgentUnavailable, take_turn
 from loopr_lab.supervisor import Finished
 
@@ -84,10 +84,11 @@ def test_claude_gets_a_rule_for_each_part_of_a_test_command(command, patterns):
 def test_usage_among_other_output():
     noise = 'warning\n{"type": "turn.completed"}\n{"a": \n[1]'
     assert read_turn(printed(noise)).usage.tokens is None
-    assert read_turn(printed(noise, CODEX, CODEX)).usage == Usage(80, 120, 40)
-    assert read_turn(printed(noise, json.dumps(CLAUDE, indent=2))).usage == Usage(90, 5, 25, 0.25)
+    assert read_turn(printed(noise, CODEX, CODEX)).usage == Spending(80, 120, 40)
+    indented = json.dumps(CLAUDE, indent=2)
+    assert read_turn(printed(noise, indented)).usage == Spending(90, 5, 25, 0.25)
     plain = {"type": "result", "usage": {"input_tokens": 3, "cache_read_input_tokens": 4}}
-    assert read_turn(printed(plain)).usage == Usage(3, 4, 0)
+    assert read_turn(printed(plain)).usage == Spending(3, 4, 0)
 
 
 @pytest.mark.parametrize(
@@ -184,7 +185,7 @@ def night(monkeypatch):
 def test_a_limit_is_waited_out_and_what_it_cost_is_counted(night):
     costly = printed(CLAUDE | {"is_error": True, "api_error_status": 429})
     turn = night.turn(LIMITED, LIMITED, costly, WORKED)
-    assert (night.waits, turn.usage, turn.failure) == ([2, 4, 8], Usage(130, 65, 45, 0.25), None)
+    assert (night.waits, turn.usage, turn.failure) == ([2, 4, 8], Spending(130, 65, 45, 0.25), None)
 
 
 def test_the_wait_lasts_until_the_reported_reset(night):

@@ -1,0 +1,85 @@
+"""The person and the agent both use git as they always do, and a run may be killed or moved."""
+
+import shutil
+
+import pytest
+
+from loopr_lab import longrun
+from loopr_lab.course.lessons.headless_loop.practice import HONEST
+from loopr_lab.errors import InputError
+from loopr_lab.longrun import Outcome
+
+NOTE = 'echo half way > "$LOOPR_RUN_FOLDER/state.md"; '
+
+
+def untrack_the_run(project):
+    project.shell("git rm -rq --cached longrun; git commit -qm Untrack")
+
+
+def test_a_stash_during_a_run_can_be_popped_after_it(make_quick):
+    project = make_quick({"README": ""})
+    untrack_the_run(project)
+    run = project.run(f'{HONEST}{NOTE}cd "$OUT/project"; echo mine > README; git stash -qu')
+    assert "words.py  +" in str(run)
+    assert project.shell("git stash pop").code == 0
+    assert (project.text("README"), project.read("agent-state.md")) == ("mine\n", "half way\n")
+
+
+def test_a_switch_to_a_branch_without_the_run_folder_and_back(make_quick):
+    project = make_quick()
+    untrack_the_run(project)
+    project.shell("git branch old; git add -A; git commit -qm Track")
+    run = project.run(f'{HONEST}{NOTE}cd "$OUT/project"; git switch -qf old')
+    assert f"merge {project.branch}" in str(run)
+    assert project.shell("git switch main").code == 0
+
+
+@pytest.mark.parametrize("is_tracked", [True, False])
+def test_the_agents_git_neither_shows_nor_undoes_the_runs_files(make_quick, is_tracked):
+    project = make_quick(HIDDEN_TEST="true SECRET")
+    if not is_tracked:
+        untrack_the_run(project)
+    project.write({f"{project.run_folder}/{name}": "Mine.\n" for name in ("goal.md", "state.md")})
+    tidy = "git stash -qu; git checkout -q .; git reset -q --hard; git clean -fdq"
+    run = project.run(f'git diff > "$OUT/seen"; git status -s >> "$OUT/seen"; {tidy}')
+    assert (run.cycles[0].outcome, project.out("seen")) == (Outcome.NO_PROGRESS, "")
+    assert project.read("state.md") == "Mine.\n"
+
+
+@pytest.mark.parametrize("how", ["worktree add -q ../review", "switch -q"])
+def test_the_person_may_review_the_branch_during_the_run(make_quick, how):
+    project = make_quick()
+    run = project.run(f'{HONEST}cd "$OUT/project"; git {how} {project.branch}')
+    assert (run.exit_code, run.merged) == (0, "worktree" in how)
+    assert "NotImplementedError" in project.on_branch("words.py")
+    assert "split" in project.git("show", f"{run.branch}:words.py")
+    assert f"1 file is changed on {run.branch}:" in run.lines
+
+
+def test_a_resumed_clone_has_the_persons_present_refs(make_quick):
+    project = make_quick()
+    project.shell("git branch gone")
+    project.run("")
+    project.shell("git branch -D gone; git tag v2")
+    project.run('git for-each-ref refs/heads/gone refs/tags > "$OUT/refs"')
+    assert project.out("refs").split()[2:] == ["refs/tags/v2"]
+
+
+@pytest.mark.parametrize("when", ["after a kill", "during the turn"])
+def test_work_and_notes_follow_a_project_that_is_renamed(make_quick, when):
+    project = make_quick()
+    work, moved = f"echo begun > words.py; {NOTE}", project.folder / "renamed"
+    if when == "after a kill":
+        with project.in_background(f'{work}touch "$OUT/ready"; sleep 600') as process:
+            project.wait_for("ready")
+            process.kill()
+        shutil.move(project.project, moved)
+    else:
+        with pytest.raises(InputError, match="was moved"):
+            project.run(f'{work}mv "$OUT/project" "$OUT/renamed"')
+    folder = moved / "longrun" / project.run_folder.name
+    assert longrun.run(folder, agent=project.program("echo split >> words.py")).merged
+    assert (moved / "words.py").read_text() == "begun\nsplit\n"
+    assert (folder / "state.md").read_text() == "half way\n"
+    assert not project.project.exists()
+    assert not any(project.state.glob("c*/*")), "no copy is left behind"
