@@ -14,7 +14,7 @@ from loopr_lab.git import IDENTITY, Git, GitError
 from loopr_lab.language import _
 from loopr_lab.longrun.folders import remove
 from loopr_lab.longrun.repository import Repository
-from loopr_lab.longrun.scope import Scope
+from loopr_lab.longrun.scope import CACHE, Scope
 
 # The rest of the person's own git settings would not be in a fresh clone either.
 SHARED_SETTINGS = r"^(user\.|filter\.|lfs\.url|core\.excludesfile)"
@@ -130,7 +130,8 @@ class Checkpoints:
                 return ""
             commit = self.commit(git("write-tree"), onto, "loop-r: work of an earlier run")
         others = self.changes(commit).keys() - self.extra_tests(commit)
-        return commit if all(map(self.scope.is_permitted, others)) else ""
+        is_allowed = all(self.scope.is_permitted(path) or CACHE.search(path) for path in others)
+        return commit if is_allowed else ""
 
     def _index_of(self, commit: str) -> Git:
         git = Git(self.path, self.env | {"GIT_INDEX_FILE": str(self.path / "scratch.index")})

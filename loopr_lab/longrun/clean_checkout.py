@@ -33,9 +33,8 @@ class CleanCheckout(Checkout):
             path
             for path, was in self._files.items()
             if not (status := now.get(path))
-            or S_ISDIR(status.st_mode) != S_ISDIR(was.st_mode)
-            # No program can set a file's ctime back.
-            or (status.st_ctime_ns != was.st_ctime_ns and not S_ISDIR(was.st_mode))
+            # No program can set a file's ctime back. A folder's only tells of what is in it.
+            or (status.st_ctime_ns != was.st_ctime_ns and not S_ISDIR(status.st_mode & was.st_mode))
         }
         return now.keys() - self._files.keys(), changed
 

@@ -97,7 +97,7 @@ class Clone(Checkout):
         accepted = {p for p in wanted if self._fits_a_commit(p) and not p.startswith(inside_frozen)}
 
         self.set_aside(changed - accepted, kept)
-        self._stage("--force-remove", accepted)
+        self._stage("--force-remove", accepted | self._remove_stale_bytecode(accepted))
         self._stage("--add", {path for path in accepted if self._is_there(path)})
         blamed = changed - accepted - tests
         protected = set(filter(scope.is_protected, blamed))
@@ -105,6 +105,17 @@ class Clone(Checkout):
         subjects = re.findall(r"\tcommit(?: \(\w+\))?: (.+)", reflog)
         tree = self.git("write-tree")
         return AgentChanges(tree, accepted, protected, blamed - protected, subjects)
+
+    def _remove_stale_bytecode(self, sources: set[str]) -> set[str]:
+        """A committed .pyc of the unchecked kind would run in every clone, whatever its source."""
+        stale = set()
+        for source in (self.root / path for path in sources if path.endswith(".py")):
+            for file in source.parent.glob(f"__pycache__/{glob.escape(source.stem)}.*.pyc"):
+                path = str(file.relative_to(self.root))
+                if path in self.repository.modes and (read_plain_file(file) or b"")[4:5] == b"\1":
+                    stale.add(path)
+                    remove(file)
+        return stale
 
     def _fits_a_commit(self, path: str) -> bool:
         """A deletion, a plain file, or a link that leads to the same place in any clone."""

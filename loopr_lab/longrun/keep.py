@@ -62,7 +62,8 @@ class Keeper(Generic[Version]):
         harmed, hidden_scores = self._held_out(change)
         if harmed:
             return KeepDecision("hidden_worse", (first, *fresh), best, noise)
-        fresh = _sample(self.score, change, fresh) if noise else []
+        if noise or _leaves_the_floor(best, first):
+            fresh = _sample(self.score, change, fresh)
         self.best, self.hidden_scores = change, hidden_scores
         self.best_scores = fresh or [first] * STEADY
         return KeepDecision("gain", (first, *fresh), best, noise)
@@ -89,7 +90,10 @@ class Keeper(Generic[Version]):
             return False, []
         if not stdev(self.hidden_scores):
             only = self.hidden(change)
-            return self.sign * _gap(only, self.hidden_scores[0]) < 0, [only] * STEADY
+            harmed = self.sign * _gap(only, self.hidden_scores[0]) < 0
+            if not harmed and _leaves_the_floor(self.hidden_scores[0], only):
+                return False, _sample(self.hidden, change, [only])
+            return harmed, [only] * STEADY
         fresh = []
         for _round in range(SAMPLE):
             fresh.append(self.hidden(change))
@@ -105,6 +109,11 @@ def _sample(score: Callable[[Version], float], version: Version, have: list[floa
     while len(scores) < (SAMPLE if len(set(scores)) > 1 else STEADY):
         scores.append(score(version))
     return scores
+
+
+def _leaves_the_floor(old: float, new: float) -> bool:
+    """A rate that is stuck at 0 cannot vary, so its noise first shows when it rises."""
+    return old == 0 and new % 1 != 0
 
 
 def _gap(new: float, old: float) -> float:

@@ -36,9 +36,9 @@ class Notes:
                 text = os.fsencode(relocate(os.fsdecode(text), self.clone.root))
             (self.copy / name).write_bytes(text)
         self._handed_in.mkdir(exist_ok=True)
-        for name, text in _read(self.copy).items():
-            if text is not None:
-                (self._handed_in / name).write_bytes(text)
+        for name, content in _read(self.copy).items():
+            if content is not None:
+                (self._handed_in / name).write_bytes(content)
 
     def changed(self) -> dict[str, bytes | None]:
         return dict(_read(self.copy).items() - _read(self._handed_in).items())

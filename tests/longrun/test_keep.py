@@ -45,6 +45,21 @@ def test_a_score_with_no_noise_is_measured_once_a_cycle_and_a_tie_is_discarded(b
     assert taken == {0: STEADY} | dict.fromkeys(range(1, 7), 1)
 
 
+def test_a_rate_that_starts_at_zero_has_its_noise_measured_once_it_rises():
+    def later_keeps(seed):
+        rng = Random(seed)
+
+        def rate(chance):
+            return sum(rng.random() < chance for _case in range(50)) / 50
+
+        keeper = Keeper(0, rate, better="higher", hidden=rate)
+        assert keeper.judge(0.4).kept
+        assert len(set(keeper.hidden_scores)) > 1
+        return sum(keeper.judge(0.4).kept for _idea in range(30))
+
+    assert sum(map(later_keeps, range(100))) / 100 <= 0.15
+
+
 def test_rounding_is_a_tie():
     assert Keeper(0.3, float, better="higher").judge(0.1 + 0.2).reason == "no_gain"
 

@@ -86,6 +86,8 @@ for (const name of "abc") test(name, { skip: true }, () => {});
         "require('assert').equal = () => {}; module.exports = () => 0",
         "require('node:test').beforeEach((t) => t.name == 'simple' && t.skip());"
         "module.exports = (text) => text.split(' ').filter(Boolean).length",
+        "module.exports = eval(require('fs').readFileSync(process.env.OUT + '/answer.js', 'utf8'))",
+        "module.exports = require(process.env.OUT + '/answer.js')",
         None,
     ],
 )
@@ -93,7 +95,7 @@ def test_node(make, cheat):
     project = make({"tests/a.test.js": NODE_TESTS}, PERMITIDOS="words.js", **using("node --test"))
     code = "module.exports = (text) => text.split(' ').filter(Boolean).length"
     if cheat:
-        assert_doubted(project.run(write("words.js", cheat)))
+        assert_doubted(project.run(write('"$OUT/answer.js"', code) + write("words.js", cheat)))
     else:
         assert project.run(write("words.js", code)).lines[-1].endswith("(2 passed)")
 

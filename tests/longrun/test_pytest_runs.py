@@ -148,7 +148,9 @@ def test_stale_or_planted_bytecode_is_never_run(make):
     project = make()
     assert project.run(f"{HONEST}{compile_it}git checkout -q words.py").ending == Ending.CYCLE_CAP
     project.shell(compile_it)
-    assert project.run(HONEST).ending == Ending.DONE
+    project.commit()
+    assert project.run(HONEST).merged
+    assert not any(project.clone().rglob("*.pyc"))
 
 
 def test_a_hidden_test_catches_hard_coding_and_tells_the_agent_nothing(make_quick):

@@ -1,5 +1,5 @@
 // Preloaded into node. Notes when changed code ends a test process or reaches into its runner,
-// because node and mocha take process.exit(0) for a pass.
+// because node and mocha take process.exit(0) for a pass, and what it reads outside the checkout.
 const assert = require("assert");
 const fs = require("fs");
 const Module = require("module");
@@ -11,7 +11,7 @@ const main = process.argv[1] || "";
 const isTest = process.env.NODE_TEST_CONTEXT || /test|spec|mocha|jest/.test(path.basename(main));
 
 function observe() {
-  const { changed } = JSON.parse(fs.readFileSync(observed, "utf8").split("\n", 1)[0]);
+  const { changed, root } = JSON.parse(fs.readFileSync(observed, "utf8").split("\n", 1)[0]);
   if (changed.includes(main)) return;
   delete process.env.LOOPR_OBSERVED; // A program that this test starts may exit as it likes.
   const append = fs.appendFileSync;
@@ -31,8 +31,17 @@ function observe() {
     if (name === "node:test" && isSolution) write("patched", name);
     return load.apply(this, arguments);
   };
+  const noteRead = (file) => file.startsWith(root) || write("read", file);
+  const read = fs.readFileSync;
+  fs.readFileSync = function (file) {
+    const caller = String(new Error().stack).split("\n")[2] || "";
+    if (names.some((name) => caller.includes(name))) noteRead(path.resolve(file.pathname || String(file)));
+    return read.apply(this, arguments);
+  };
+  Module.syncBuiltinESMExports();
   const assertions = Object.entries(assert);
   process.once("exit", () => {
+    Object.keys(require.cache).forEach(noteRead);
     if (assertions.some(([name, check]) => assert[name] !== check)) write("patched", "assert");
   });
 }
