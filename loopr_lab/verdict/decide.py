@@ -96,8 +96,8 @@ def _require_planned_split(tally: Tally, rules: Rules) -> None:
         raise InputError(
             _(
                 "the split is off: A has {a} and B has {b}, but B's planned share is {split:g} "
-                "(p={p:.2g}). Look for lost or misassigned rows, or days from before the test; "
-                "if the split was planned, give it with --split",
+                "(p={p:.2g}). Look for lost or misassigned rows, a split that changed over time, "
+                "or days from before the test; if the split was planned, give it with --split",
                 a=a,
                 b=b,
                 split=rules.split,

@@ -24,7 +24,7 @@ NAMES_SOMEBODY = re.compile(
 NAMES_A_MEASURE = re.compile(
     r"\b(\w*token|word|palavra|char|length|size|tamanho|ms|sec|second|min|minute|time|tempo"
     r"|elapsed|dura\w*|laten\w*|count|total|cost|custo|pri[cz]e|preco|amount|valor|revenue"
-    r"|receita|score|nota)s?\b"
+    r"|receita|score|nota|timestamp|ts|at|date|data|dt|day|dia|week|semana|month|mes)s?\b"
 )
 FRACTION = re.compile(r"(\w{0,2}\W+)?\d*[.,]\d*[1-9]0*%?")
 LIKE_AN_ID = re.compile(r"\S*[\d@]\S*")
@@ -33,7 +33,8 @@ LIKE_AN_ID = re.compile(r"\S*[\d@]\S*")
 def hashes(layout: Layout) -> dict[str, pl.Expr]:
     """A hash of the id, and of each unused column that might say whose row this is."""
     table = layout.table
-    unused = {*table.sample.columns} - {layout.arm, layout.day, layout.id, *layout.values.values()}
+    day = None if layout.is_day_guessed else layout.day  # an id may look like a Unix time
+    unused = {*table.sample.columns} - {layout.arm, day, layout.id, *layout.values.values()}
     columns = [] if layout.unit else [c for c in sorted(unused) if _may_name_users(layout, c)]
     return {
         f"hash {column}": pl.when(pl.col(column).is_not_null()).then(_text(layout, column).hash())
@@ -67,9 +68,9 @@ def _may_name_users(layout: Layout, column: str) -> bool:
     pairs = {*zip(cells, layout.table.sample[layout.arm], strict=True)}
     texts = {str(cell) for cell, _arm in pairs if cell is not None}
     is_category = len(texts) <= MOST_SPELLINGS and len(pairs) > 1.5 * len(texts)
-    is_measure = any(map(FRACTION.fullmatch, texts)) or (
-        NAMES_A_MEASURE.search(name_words(title)) and all(text.isdigit() for text in texts)
-    )
+    if all(text.isdigit() for text in texts):
+        return not (is_category or NAMES_A_MEASURE.search(name_words(title)))
+    is_measure = any(map(FRACTION.fullmatch, texts))
     return not (is_category or is_measure or holds_days(cells, is_expected=False))
 
 

@@ -32,7 +32,9 @@ def clients(n=2000, seed=0):
 
 
 @pytest.mark.parametrize("name", ["user_id", "Cliente", "E-mail", "k", "comprador", "account_no"])
-@pytest.mark.parametrize("spelling", ["{}", "u.{}", "ana.{}@example.com", "(11) 9{:04}-0000"])
+@pytest.mark.parametrize(
+    "spelling", ["{}", "17{:08}", "u.{}", "ana.{}@example.com", "(11) 9{:04}-0000"]
+)
 @pytest.mark.parametrize(("users", "each"), [(60, 12), (600, 2)])
 def test_repeated_users_are_named_under_any_title(name, spelling, users, each):
     rows = visits(users, each)
