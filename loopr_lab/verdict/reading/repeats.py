@@ -115,7 +115,7 @@ def _require_no_users(layout: Layout, column: str, rows: pl.DataFrame) -> None:
     in_one_arm, by_chance = (in_b == 0) | (in_b == n), share**n + (1 - share) ** n
     excess, room = (in_one_arm - by_chance).sum(), float((1 - by_chance).sum())
     keeps_to_an_arm = excess > max(0.7 * room, 4 * math.sqrt((by_chance * (1 - by_chance)).sum()))
-    is_rerun = ((n > 2) & (2 * in_b == n)).sum() > 0.8 * len(n)
+    is_rerun = ((n > 2) & (2 * in_b == n)).sum() > max(3, 0.8 * len(n))
     values = rows["who"].n_unique()
 
     if NAMES_SOMEBODY.fullmatch(name_key(layout.table.title(column))):

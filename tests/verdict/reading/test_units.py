@@ -80,6 +80,13 @@ def test_reruns_of_the_same_cases_need_a_unit():
         judge(pd.concat([runs] * 3), PLAIN)
 
 
+@pytest.mark.parametrize("name", ["email", "order"])
+def test_a_placeholder_that_is_as_common_in_both_arms_is_no_rerun(name):
+    rows = pd.DataFrame({"variante": [*"AB"] * 200, "ok": np.arange(400) < 100})
+    rows[name] = np.where(rows["ok"], rows.index, -1)
+    assert judge(rows, PLAIN).tally.rows == (200, 200)
+
+
 def test_only_the_windows_rows_can_be_repeats():
     rows = visits().assign(data=lambda r: np.where(r.duplicated("who"), "2026-01-01", "2026-02-01"))
     assert judge(rows, replace(PLAIN, start="2026-02-01")).tally.rows == (30, 30)
