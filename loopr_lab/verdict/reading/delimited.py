@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -13,7 +14,7 @@ import polars as pl
 
 from loopr_lab.errors import InputError
 from loopr_lab.language import _
-from loopr_lab.verdict.reading.table import TITLE_ROWS, Table, header_score, name_key
+from loopr_lab.verdict.reading.table import SAMPLE_ROWS, TITLE_ROWS, Table, header_score, name_key
 
 SEPARATORS = ",;\t|"
 BATCH_ROWS = 100_000
@@ -68,18 +69,22 @@ def _find_header(name: str, text: str, wanted: Sequence[str]) -> Header:
 
 
 def _scans(name: str, data: Path | bytes, header: Header) -> Iterator[Table]:
-    from loopr_lab.verdict.reading.shape import is_regular  # a small file is spared NumPy's import
+    from loopr_lab.verdict.reading import shape  # a small file is spared NumPy's import
 
     width = len(header.cells)
     with io.BytesIO(data) if isinstance(data, bytes) else data.open("rb") as file:
         list(islice(file, header.lines))
-        if not is_regular(file, header.separator, header.other_separators, width):
+        start = file.tell()
+        if not shape.is_regular(file, header.separator, header.other_separators, width):
             return
+        # Asked for a file's first rows, Polars takes a time that grows with the file.
+        file.seek(0)
+        top = file.read(start) + shape.first_lines(file, SAMPLE_ROWS)
     # One column too many, whose cast raises if any row spills into it.
     no_spill = pl.col(str(width)).cast(pl.Enum([])).is_null()
     for encoding in ("utf8", "utf8-lossy"):
-        frame = pl.scan_csv(
-            data,
+        scan = partial(
+            pl.scan_csv,
             has_header=False,
             separator=header.separator,
             skip_lines=header.lines,
@@ -88,8 +93,8 @@ def _scans(name: str, data: Path | bytes, header: Header) -> Iterator[Table]:
             encoding=encoding,
             glob=False,
         )
-        checked, top = frame.filter(no_spill).drop(str(width)), frame.drop(str(width))
-        yield Table(name, header.cells, checked, header.row + 1, top=top)
+        checked, first = scan(data).filter(no_spill).drop(str(width)), scan(top).drop(str(width))
+        yield Table(name, header.cells, checked, header.row + 1, top=first)
 
 
 def _rows(name: str, lines: list[str], header: Header, arm: int) -> Iterator[list[str | None]]:

@@ -35,6 +35,16 @@ def is_regular(body: BinaryIO, separator: str, others: str, width: int) -> bool:
     return True
 
 
+def first_lines(body: BinaryIO, least: int) -> bytes:
+    """Whole rows, in at least so many lines if there are that many."""
+    lines = b""
+    for block in _whole_rows(body):
+        lines += block
+        if (least := least - block.count(b"\n")) <= 0:
+            break
+    return lines
+
+
 def _count(marks: Any, ends: Any) -> Any:
     """How many `marks` are set in each stretch, up to and including each of the `ends`."""
     return np.diff(np.searchsorted(np.flatnonzero(marks), np.flatnonzero(ends), "right"), prepend=0)
