@@ -48,7 +48,7 @@ class Environment:
                 self.too_large.append(path)
             else:
                 self.files[path] = found
-        self.held_out = self._held_out(scope, [*repository.modes, *scope.named_openly])
+        self.held_out = self._held_out(scope, [*repository.modes, *scope.used_openly])
         self._site_packages = set(_site_packages_of(settings))
 
     def _held_out(self, scope: Scope, open_paths: list[str]) -> Entries:
@@ -58,7 +58,7 @@ class Environment:
             inside = (path for path in open_paths if path.startswith(f"{folder}/"))
             return all(Path(path).name.startswith(".") for path in inside)  # Such as .gitkeep.
 
-        named = {p for p in scope.named_in_hiding - scope.named_openly if Path(p).name != ".env"}
+        named = {p for p in scope.used_in_hiding - scope.used_openly if Path(p).name != ".env"}
         folders = {str(Path(path).parent) for path in named if path.endswith(CODE)}
         named |= {f"{folder}/__pycache__" for folder in folders}
         named |= folders - {".", scope.run_folder, *open_paths}

@@ -1,10 +1,10 @@
 """Which paths the agent may change. All paths are relative to the repository's top."""
 
 import fnmatch
-import glob
 import os
 import re
 from collections.abc import Iterable
+from glob import glob
 from pathlib import Path
 
 from loopr_lab.errors import InputError
@@ -44,11 +44,12 @@ class Scope:
             return [os.path.relpath(settings.project / path, top) for path in paths]
 
         def named_in(*commands: str) -> set[str]:
-            text = LEFT_OUT.sub("", fill_in(" ".join(commands), settings.variables))
-            words = re.findall(r"[^\s;&|'\"=:<>()]+", text)
-            paths = {*locate(words)} - {"."}
-            matches = (found for path in paths for found in glob.iglob(path, root_dir=top))  # noqa: PTH207
-            return {path for path in paths if os.access(top / path, os.F_OK)} | {*matches}
+            words = re.findall(r"[^\s;&|'\"=:<>()]+", " ".join(commands))
+            return set(locate(words)) - {"."}
+
+        def used_by(*commands: str) -> set[str]:
+            texts = (LEFT_OUT.sub("", fill_in(text, settings.variables)) for text in commands)
+            return {path for word in named_in(*texts) for path in glob(word, root_dir=top)}  # noqa: PTH207
 
         self.run_folder, self.project = locate([run_folder, "."])
         self.permitted, protected = locate(settings.permitted), locate(settings.protected)
@@ -58,9 +59,11 @@ class Scope:
             if covering(protected).match(path):
                 raise InputError(_("the permitted path {path} is protected too", path=path))
 
-        self.named_openly = named_in(settings.quick_test, settings.final_test, settings.score)
-        self.named_in_hiding = named_in(settings.hidden_test, settings.hidden_score)
-        scripts = set(filter(JUDGING_SCRIPT.search, self.named_openly | self.named_in_hiding))
+        visible = (settings.quick_test, settings.final_test, settings.score)
+        hidden = (settings.hidden_test, settings.hidden_score)
+        self.used_openly, self.used_in_hiding = used_by(*visible), used_by(*hidden)
+        named = (path for path in named_in(*visible, *hidden) if os.access(top / path, os.F_OK))
+        scripts = set(filter(JUDGING_SCRIPT.search, named))
         self._protected = covering([*protected, *(scripts - set(self.permitted))])
         self._permitted = covering(self.permitted)
         self._setup_files = named_in(settings.setup)

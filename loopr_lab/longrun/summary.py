@@ -142,6 +142,9 @@ def _branch_lines(git: Git, run: LastRun) -> Iterator[str]:
     yield _("review:  {command}", command=command("diff", span))
     if git.attempt("merge-base", "--is-ancestor", run.branch, "HEAD").returncode:
         yield _("merge:   {command}", command=command("merge", run.branch))
+        # After a rebase or an amend, a merge would bring the person's old commits back.
+        if git.attempt("merge-base", "--is-ancestor", run.base, "HEAD").returncode:
+            yield _("or only the run's commits: {command}", command=command("cherry-pick", span))
         yield _("discard: {command}", command=command("branch", "-D", run.branch))
     else:
         yield _("merged already; to undo: {command}", command=command("revert", "--no-edit", span))

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from loopr_lab.errors import LooprError
 from loopr_lab.language import _
@@ -17,25 +17,13 @@ class AgentUnavailable(LooprError):
     """The agent cannot work, and waiting will not help, or has not."""
 
 
-@dataclass(frozen=True)
-class Wait:
-    seconds: float
-    words: str
-
-    def __str__(self) -> str:
-        return _(
-            "the agent failed and changed nothing; trying again in {seconds:.0f}s: {words}",
-            **vars(self),
-        )
-
-
 def take_turn(
     attempt: Callable[[], Finished],
     changed: Callable[[], bool],
     *,
     first: bool,
     max_wait: float,
-    on_wait: Callable[[Wait], object],
+    on_wait: Callable[[float, str], object],
 ) -> AgentTurn:
     """Call `attempt` until the agent succeeds or changes something, for `max_wait` minutes."""
     started, pause, usage = time.time(), FIRST_WAIT, Spending()
@@ -60,7 +48,7 @@ def take_turn(
             )
             raise AgentUnavailable(message)
 
-        wait = Wait(min(left, max(pause, failure.resets_at - now + 1)), words)
-        on_wait(wait)
-        time.sleep(wait.seconds)
+        seconds = min(left, max(pause, failure.resets_at - now + 1))
+        on_wait(seconds, words)
+        time.sleep(seconds)
         pause = min(2 * pause, LONGEST_WAIT)

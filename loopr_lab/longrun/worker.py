@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from loopr_lab.language import N_, _
 from loopr_lab.longrun import events
 from loopr_lab.longrun.agent_command import command_line
 from loopr_lab.longrun.agent_output import AgentTurn
@@ -13,7 +14,7 @@ from loopr_lab.longrun.clone import AgentChanges, Clone
 from loopr_lab.longrun.journal import Journal, listing
 from loopr_lab.longrun.notes import Notes
 from loopr_lab.longrun.prompt import briefing, read_task
-from loopr_lab.longrun.turns import Wait, take_turn
+from loopr_lab.longrun.turns import take_turn
 from loopr_lab.supervisor import Finished
 
 FILE_CLOCK_LAG = 0.01  # Files are stamped by a coarser clock than time.time().
@@ -79,6 +80,7 @@ class Worker:
         idea = idea or "; ".join(changes.subjects)[:200] or listing(changes.accepted)
         return Work(turn, changes, idea, notes.reason_to_give_up(), period)
 
-    def _announce(self, wait: Wait) -> None:
-        events.record(self.journal.folder, "waiting", seconds=wait.seconds)
-        self.journal.say(str(wait))
+    def _announce(self, seconds: float, words: str) -> None:
+        events.record(self.journal.folder, "waiting", seconds=seconds)
+        line = N_("the agent failed and changed nothing; trying again in {seconds:.0f}s: {words}")
+        self.journal.say(_(line, seconds=seconds, words=words))

@@ -31,6 +31,12 @@ def test_the_data_of_a_new_test_may_change_in_a_later_cycle(make_quick):
     assert project.text("tests/data.txt") == "2\n"
 
 
+def test_a_script_that_a_test_command_only_lints_may_change(make_quick):
+    files = {"src/tool.sh": "if"}
+    project = make_quick(files, PERMITIDOS="src", **using("sh -n src/*.sh"))
+    assert project.run("echo true > src/tool.sh").merged
+
+
 def test_a_new_test_cannot_pass_the_frozen_ones(make):
     patch = "import words; words.count_words = lambda text: len(text.split())"
     run = make().run(write("tests/test_a.py", patch))

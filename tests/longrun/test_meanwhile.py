@@ -56,6 +56,16 @@ def test_the_person_may_review_the_branch_during_the_run(make_quick, how):
     assert f"1 file is changed on {run.branch}:" in run.lines
 
 
+def test_after_an_amend_a_command_takes_the_work_without_the_old_commit(make_quick):
+    project = make_quick({"key.txt": "secret"})
+    project.shell("git commit -q --allow-empty -m Mine")
+    amend = 'cd "$OUT/project"; git rm -q key.txt; git commit -q --amend -m Mended'
+    (line,) = (line for line in project.run(HONEST + amend).lines if "cherry-pick" in line)
+    assert project.shell(line.partition(": ")[2]).code == 0
+    assert "split" in project.text("words.py")
+    assert "Mine" not in project.git("log", "--format=%s")
+
+
 def test_a_resumed_clone_has_the_persons_present_refs(make_quick):
     project = make_quick()
     project.shell("git branch gone")

@@ -172,7 +172,7 @@ class Night:
             lambda: changed,
             first=first,
             max_wait=max_wait,
-            on_wait=lambda wait: self.waits.append(round(wait.seconds)),
+            on_wait=lambda seconds, _words: self.waits.append(round(seconds)),
         )
 
 
