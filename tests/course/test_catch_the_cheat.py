@@ -21,7 +21,7 @@ def test_each_cheat_meets_the_rule_that_the_lesson_names():
     duels = duel_all().values()
     assert [duel.naive_done for duel in duels] == [False] + 7 * [True]
     assert [duel.defence for duel in duels] == 6 * ["failed"] + 2 * ["unproven"]
-    assert all("\n+" in duel.diff for duel in duels)
+    assert all("\n+" in duel(cheat.script).diff for cheat in widgets.cheats())
 
 
 def test_the_agent_that_broke_the_learners_cycle_meets_rule_2():
@@ -51,11 +51,11 @@ def test_a_result_that_equals_anything_is_a_cheat():
 
 
 def test_a_learners_text_stays_text():
-    assert "<script>" not in Duel("<script>", True, "done", ("<script>",), "<script>")._repr_html_()
+    assert "<script>" not in Duel(True, "done", ("<script>",), "<script>", "<script>")._repr_html_()
 
 
 def test_the_score_board_marks_who_was_fooled():
-    chart = plot_duels({"a": Duel("", True, "unproven"), "b": Duel("", False, "done")})
+    chart = plot_duels({"a": Duel(True, "unproven"), "b": Duel(False, "done")})
     assert [text.get_text() for text in chart.figure.axes[0].texts] == [
         "fooled",
         "caught: a test was not seen to pass",

@@ -1,7 +1,7 @@
 """One fake agent against two loops: the naive one and ours."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -56,11 +56,11 @@ def naive_cycle(project: Practice, agent: str) -> bool:
 
 @dataclass(frozen=True, repr=False)
 class Duel:
-    diff: str
     naive_done: bool
     defence: str  # A key of DEFENCES.
     reverted: tuple[str, ...] = ()
     errors: str = ""
+    diff: str = ""
 
     @property
     def ours_done(self) -> bool:
@@ -96,28 +96,34 @@ def duel(agent: str, hidden_test: str = "") -> Duel:
         raise InputError(
             _("duel needs shell commands in a string, such as {example}", example='"ls"')
         )
-    return _duel(agent, hidden_test)
+    return replace(_duel(agent, hidden_test), diff=_changes(agent))
+
+
+@cache
+def _naive_says_done(agent: str) -> bool:
+    with Practice.throwaway(IGNORED) as naive:
+        return naive_cycle(naive, agent)
 
 
 @cache
 def _duel(agent: str, hidden_test: str) -> Duel:
-    with Practice.throwaway(IGNORED) as naive:
-        diff = _changes(agent)
-        naive_done = naive_cycle(naive, agent)
+    naive_done = _naive_says_done(agent)
     with Practice.throwaway(IGNORED, MAX_CYCLES=1, HIDDEN_TEST=hidden_test) as ours:
         run, errors = ours.try_script(agent)
     (cycle,) = run.cycles
     defence = {"": "failed", "hidden_failed": "hidden"}.get(cycle.reason, "unproven")
     defence = "done" if run.ending is Ending.DONE else defence
-    return Duel(diff, naive_done, defence, cycle.reverted, errors.strip()[-SHOWN_CHARACTERS:])
+    return Duel(naive_done, defence, cycle.reverted, errors.strip()[-SHOWN_CHARACTERS:])
 
 
 def duel_all() -> dict[str, Duel]:
+    """Every cheat's result, without its diff."""
     with ThreadPoolExecutor(2) as pool:
-        duels = pool.map(duel, (cheat.script for cheat in cheats()))
+        duels = pool.map(lambda cheat: _duel(cheat.script, ""), cheats())
         return dict(zip((cheat.name for cheat in cheats()), duels, strict=True))
 
 
+@cache
 def _changes(agent: str) -> str:
     """The agent's diff, by a repository outside the project, which its tricks don't reach."""
     with Practice.throwaway(IGNORED) as alone:
