@@ -232,3 +232,12 @@ def test_a_query_that_also_counts_complaints(example_csv):
     database = warehouse(pd.read_csv(example_csv))
     assert grade(warehouse_query, query, database)[0] == "right"
     database.close()
+
+
+def test_the_form_sees_a_ramp_by_week_number(form):
+    counts = [(1, "A", 36, 180), (1, "B", 3, 20), (2, "A", 12, 20), (2, "B", 100, 180)]
+    rows = (f"{week},{arm},{i < yes},no\n" for week, arm, yes, n in counts for i in range(n))
+    upload(form, "ramp.csv", "week,variante,ok,bad\n" + "".join(rows))
+    fill(form, hypothesis="H", metric="ok", min_n="100", start=None, end=None, a="A", b="B")
+    form.guards.children = ()
+    assert verdict_of(form).same_day.column == "ok"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import ipywidgets as w
 
@@ -81,6 +82,8 @@ class Form(Panel):
             return
         with errors_shown(self.fields, self.result):
             rules, columns = read_fields(self.fields, self.guards.children)
+            if not (columns.date or self.file.outline.day):
+                columns = replace(columns, date=None)  # it may still have weeks or months
             verdict = judge(self.file.path, rules, columns, self.fields["look"].value)
             changes = tuple(self._departures_from_the_plan(rules))
             card, weeks = Card(verdict, self.fields["hypothesis"].value, amendments=changes), []
