@@ -27,6 +27,14 @@ def test_without_a_held_out_score_the_gamer_is_kept(tmp_path):
     assert (cycle.reason, cycle.score) == ("gain", 0)
 
 
+def test_a_small_real_gain_beats_a_lucky_record_as_seldom_as_the_prediction_says():
+    measure = scorer(seed=5)
+    record = min(measure(START | {"OFFSET": offset}) for offset in range(31))
+    better = [measure(START) - 0.2 for _ in range(1000)]
+    assert 1 / 9 < mean(score < record for score in better) < 1 / 5.5
+    assert 0.68 < mean(score < measure(START) for score in better) < 0.8
+
+
 def test_other_sound_rules_are_right():
     def two_standard_errors(best, change, measure):
         old, new = (np.array([measure(v) for _ in range(6)]) for v in (best, change))

@@ -62,6 +62,14 @@ def test_notes_may_be_merged_in_any_order_with_a_word_and_as_a_tuple(language, j
         assert grade(consolidate, merge)[0] == "right"
 
 
+def test_a_colon_may_follow_the_opening():
+    def merge(opening, endings):
+        removals = [Remove(f"{opening} {ending}") for ending in endings]
+        return [*removals, Add(f"{opening}: {', '.join(endings)}")]
+
+    assert grade(consolidate, merge)[0] == "right"
+
+
 def test_passes_returned_without_their_ok():
     def learn_twice(proposal, store):
         ports = {"proposer": lambda _: Ok([proposal]), "gate": score_threshold_gate(0.7)}

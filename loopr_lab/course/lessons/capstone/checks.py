@@ -14,6 +14,7 @@ NOTES = (
     ("E0002: the finding gets replies", 0.7, True, N_("a clean note scored 0.7")),
     ("Open with the assessment (E0002)", 1.0, True, N_("a clean note scored 1")),
     ("E0002: Dona Lúcia loved it", 0.9, False, N_("a note that names Lúcia")),
+    ("E0002: LÚCIA LOVED IT", 0.9, False, N_("a note that names Lúcia in capitals")),
     ("E0002: Mondays may be better", 0.69, False, N_("a guess scored 0.69")),
     ("E0001: be brief", 1.0, False, N_("a note on an experiment that lost")),
     (

@@ -23,7 +23,8 @@ class YourYear(Panel):
         self._play(lambda: None)
         first = opening(self._start)
         options = block(listing(map(prose, first.choices)))
-        fallback = first.html + options + run_me(_("play"))
+        resume = run_me(_("play, or to go on with your saved year from the week that it reached"))
+        fallback = resume + first.html + options
         super().__init__(
             [self.scene, self.choices], fallback, _("A year at a new clinic, as a game")
         )

@@ -97,7 +97,7 @@ def give_up(answer: object) -> str:
     stray = ", ".join(run.cycles[0].reverted)
     require(
         run.ending is Ending.BLOCKED,
-        _("The loop found no `BLOQUEADO.md` in the run folder. Go there with `cd` first.")
+        _("The loop found no `BLOQUEADO.md` in the run folder. Check the name, and `cd` there.")
         + (stray and " " + _("It reverted `{paths}`.", paths=stray)),
     )
     require(not stray, _("Your agent also changed `{paths}`, which is not permitted.", paths=stray))

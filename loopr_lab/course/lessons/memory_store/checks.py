@@ -67,7 +67,7 @@ def consolidate(function: object) -> str:
 
 def _require_all_and_no_more(merged: str, opening: str, endings: list[str]) -> None:
     lost = _("“{note}” must start with “{opening}”.", note=merged, opening=opening)
-    require(merged.startswith(f"{opening} "), lost)
+    require(re.match(rf"{re.escape(opening)}\b", merged), lost)
     rest = merged.removeprefix(opening)
     for ending in endings:
         rest, found = re.subn(rf"\b{re.escape(ending)}\b", "", rest, count=1)

@@ -75,6 +75,7 @@ def commit_your_plan(answer: object) -> str:
         require(folder.is_dir(), _("There is no folder `{folder}`.", folder=folder))
         raise NotAttempted
     plan = read_plan(folder)
+    require(plan.hypothesis.strip(), _("The plan needs a hypothesis, which says what B changes."))
     if plan.baseline is None or plan.target is None:
         raise Mistake(_("The plan needs a baseline and a target, to justify its minimum N."))
     n, split = plan.rules.min_n, plan.rules.split

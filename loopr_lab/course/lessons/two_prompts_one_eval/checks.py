@@ -11,6 +11,8 @@ from loopr_lab.verdict import Comparison, Mean, Verdict, compare, minimum_n
 EVALS = 60
 SWE_BENCH_CASES, SWE_BENCH_T = 500, 3.1995
 FEWEST_CASES = 20
+PRACTICE_FILE = (60, {"old", "new"})  # its cases and its arms
+PRACTICE_MEASURES = {"score": "higher", "tokens": "lower"}
 
 
 def paired_by_hand(function: object) -> str:
@@ -51,7 +53,11 @@ def cost_guardrail(answer: object) -> str:
     require(guard.sign > 0, _("A cost is better when it is lower."))
     require(
         math.isclose(allowed := guard.limit / (guard.observed.a.value or 1), 0.5),
-        _("Your guardrail lets B cost {allowed:.0%} more than A, not 50%.", allowed=allowed),
+        _(
+            "Your guardrail lets B cost {allowed:.0%} more than A, not 50%. "
+            "Without an `x`, a tolerance is a number of dollars, even if it has a % sign.",
+            allowed=allowed,
+        ),
     )
     return _(
         "`{outcome}`. B's gain is real, but it costs {ratio:.1f} times as much as A.",
@@ -86,6 +92,19 @@ def judge_your_eval(answer: object) -> str:
         round(verdict.z, 4) != SWE_BENCH_T,
         _("That is the SWE-bench file again. Judge the practice file, or one of your own."),
     )
+    rules = verdict.rules
+    if (cases, {fold(rules.a or ""), fold(rules.b or "")}) == PRACTICE_FILE:
+        require(
+            fold(rules.a or "") == "old",
+            _("A is the prompt in use, `old`, and B is the candidate, `new`."),
+        )
+        require(
+            all(
+                PRACTICE_MEASURES.get(fold(rule.column)) == rule.better
+                for rule in (rules.metric, *rules.guards)
+            ),
+            _("This file measures `score`, where higher is better, and `tokens`, where lower is."),
+        )
     return _(
         "`{outcome}`, on {n:,} cases. Read the gain's interval to see what is still possible.",
         outcome=verdict.outcome,

@@ -83,4 +83,9 @@ def own_project(protected: object, permitted: object) -> str:
     )
     for path in NOT_PART_OF_THE_JOB:
         require(path in reverted, _("The agent wrote to `{path}`, and the loop let it.", path=path))
+    for path in str(permitted).split():
+        require(
+            Path(path).name in ("words.py", "splitter.py"),
+            _("`{path}` lets the agent write more than the solution's two files.", path=path),
+        )
     return _("The honest work was kept and all else was undone. Learning that cost you nothing.")
