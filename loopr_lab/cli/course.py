@@ -68,6 +68,8 @@ def jupyter_command(language: Language) -> list[str]:
         "--ip=127.0.0.1",
         "--allow-root",  # containers and new WSL systems have no other user
         f"--ServerApp.root_dir={Path.cwd()}",
+        # Not a login shell, which would reset PATH and lose `loopr`.
+        f"--ServerApp.terminado_settings=shell_command={os.environ.get('SHELL') or 'sh'}",
         f"--ServerApp.use_redirect_file={not under_wsl}",
         f"--LabApp.default_url=/lab/tree/notebooks/{notebook_name(FIRST_LESSON, language)}",
         f"--FileContentsManager.pre_save_hook={before_save.__module__}.{before_save.__name__}",

@@ -92,10 +92,7 @@ def test_a_lesson_goes_on_with_the_solution_until_the_learners_function_passes(m
     lesson.content.exercises["double"] = Exercise("", "def double(x): return 2 * x")
     monkeypatch.setattr(checks, "double", lambda f: require(f(3) == 6, "no") or "", raising=False)
 
-    def double(x):
-        return ...
-
-    assert lesson.yours_or_ours("double", double)(4) == 8
+    assert lesson.yours_or_ours("double", lambda x: ...)(4) == 8
     assert "uses the solution's" in capsys.readouterr().out
     passing = (2).__mul__
     assert lesson.yours_or_ours("double", passing) is passing

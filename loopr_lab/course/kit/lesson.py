@@ -4,6 +4,7 @@ import atexit
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -82,14 +83,18 @@ class Lesson:
 
         if grade(self._check_of(name), function)[0] == "right":
             return function
-        names = dict(function.__globals__)
-        exec(pick(self.content.exercises, name).solution, names)
+        solution, names = (
+            pick(self.content.exercises, name).solution,
+            dict(vars(sys.modules["__main__"])),
+        )
+        exec(solution, names)
+        defined = re.findall(r"^def (\w+)", solution, re.MULTILINE)[-1]
         note = _(
             "Your `{name}` does not pass its check yet, so this cell uses the solution's.",
-            name=function.__name__,
+            name=defined,
         )
         display(Shown(callout("info", "○", note), note))  # type: ignore[no-untyped-call]
-        return names[function.__name__]
+        return names[defined]
 
     def hint(self, name: str) -> Shown:
         hint = pick(self.content.exercises, name).hint
@@ -133,11 +138,13 @@ class Lesson:
         return getattr(import_module(f"loopr_lab.course.lessons.{topic(self.name)}.checks"), name)
 
 
-def _show_message_only(shell: Any, kind: type, *_details: object, **_options: object) -> None:
+def _show_message_only(
+    shell: Any, kind: type, error: object, *_details: object, **_options: object
+) -> None:
     """The package's own errors name their cause, and the stop button needs no traceback."""
-    stopped = KeyboardInterrupt(_("You stopped this cell. Run it again whenever you like."))
-    error = (kind, stopped, None) if kind is KeyboardInterrupt else None
-    shell.showtraceback(error, exception_only=True)
+    stopped = _("You stopped this cell. Run it again whenever you like.")
+    # The public `showtraceback` would add a line of advice, in English.
+    shell._showtraceback(kind, error, [stopped if kind is KeyboardInterrupt else str(error)])
 
 
 def _beside_the_notebooks() -> Path:
