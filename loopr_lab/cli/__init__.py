@@ -4,6 +4,8 @@ import argparse
 import atexit
 import gc
 import io
+import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -73,6 +75,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Refused as refusal:
         print(refusal)
         return REFUSED
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
     except (LooprError, OSError) as error:
         print(f"{call.prog}: {cause_of(error)}", file=sys.stderr)
         return command.error_exit
