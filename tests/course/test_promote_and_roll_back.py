@@ -11,7 +11,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 from loopr_lab.course.kit import panel
+from loopr_lab.course.kit.exercise import grade
 from loopr_lab.course.lessons.promote_and_roll_back import next_folder, talk_to_marta
+from loopr_lab.course.lessons.promote_and_roll_back.checks import two_keys
 from loopr_lab.course.lessons.promote_and_roll_back.conversation import call_from_marta
 from loopr_lab.course.lessons.promote_and_roll_back.story import SHORT, V2, loop_after_e0001
 from loopr_lab.promotion import Loop, Promoted
@@ -100,3 +102,11 @@ def test_the_terminal_block_works_as_typed(tmp_path, start):
     subprocess.run(["sh", "-ec", block], cwd=tmp_path / start, check=True, capture_output=True)
     (folder,) = (tmp_path / "notebooks/my-work/loops").iterdir()
     assert Loop(folder).status().rolled_back == ("v2",)
+
+
+def test_a_rule_may_say_no_with_the_empty_ledger_itself():
+    def may_promote(ledger):
+        verdicts = [word for word in ledger if word.isupper()]
+        return ledger and ledger[-1] == "approved" and verdicts[-1] == "B_GANHOU"
+
+    assert grade(two_keys, may_promote)[0] == "right"

@@ -21,7 +21,8 @@ def two_keys(may_promote: object) -> str:
         is_cleared, answer = bool(tested and tested.cleared), call(may_promote, list(words))
         wrong = _("For `{ledger}` you return `{answer!r:.40}`, and the package says `{right}`.")
         require(
-            answer == is_cleared, wrong.format(ledger=[*words], answer=answer, right=is_cleared)
+            bool(answer) == is_cleared,
+            wrong.format(ledger=[*words], answer=answer, right=is_cleared),
         )
     return _("Your rule and the package's agree on all {n} ledgers.", n=len(ledgers))
 

@@ -122,7 +122,7 @@ def _require_same_counts(query: str, database: sqlite3.Connection) -> None:
     try:
         rows = sorted(database.execute(query).fetchall(), key=str)
     except sqlite3.Error as error:
-        raise Mistake(_("The database says: {error}.", error=error)) from None
+        raise Mistake(_("The database says: {error}.", error=str(error).rstrip("."))) from None
     require(rows, _("Your query finds no rows. Are its dates right?"))
     require(
         [row[0] for row in rows] == ["A", "B"] and len(rows[0]) >= 3,
