@@ -98,11 +98,10 @@ def judge_your_eval(answer: object) -> str:
             fold(rules.a or "") == "old",
             _("A is the prompt in use, `old`, and B is the candidate, `new`."),
         )
+        used = {fold(guard.column): guard.better for guard in rules.guards}
+        used[fold(rules.metric.column)] = rules.metric.better
         require(
-            all(
-                PRACTICE_MEASURES.get(fold(rule.column)) == rule.better
-                for rule in (rules.metric, *rules.guards)
-            ),
+            used.items() <= PRACTICE_MEASURES.items(),
             _("This file measures `score`, where higher is better, and `tokens`, where lower is."),
         )
     return _(
