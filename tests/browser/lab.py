@@ -6,9 +6,10 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from socket import create_connection
 
 from playwright.sync_api import Page, expect, sync_playwright
 
@@ -132,6 +133,8 @@ def _server_details(server, home):
         log = (home / "server.log").read_text()
         assert server.poll() is None, log
         if "is running at" in log:
-            return json.loads((home / "runtime" / f"jpserver-{server.pid}.json").read_text())
+            details = json.loads((home / "runtime" / f"jpserver-{server.pid}.json").read_text())
+            with suppress(ConnectionError), create_connection(("127.0.0.1", details["port"])):
+                return details  # Jupyter says so a moment before it listens
         time.sleep(0.1)
     raise TimeoutError(log)
