@@ -89,7 +89,8 @@ def test_the_work_folder_is_visible_linked_and_never_emptied(tmp_path, monkeypat
 
 def test_a_lesson_goes_on_with_the_solution_until_the_learners_function_passes(monkeypatch, capsys):
     lesson = Lesson("00_start_here")
-    lesson.content.exercises["double"] = Exercise("", "def double(x): return 2 * x")
+    solution = Exercise("", "def double(x): return 2 * x")
+    monkeypatch.setitem(lesson.content.exercises, "double", solution)
     monkeypatch.setattr(checks, "double", lambda f: require(f(3) == 6, "no") or "", raising=False)
 
     assert lesson.yours_or_ours("double", lambda x: ...)(4) == 8

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from loopr_lab.course.kit.translating import translate_data
 from loopr_lab.errors import InputError
-from loopr_lab.language import _
+from loopr_lab.language import Language, _, current_language
 
 LESSONS = Path(__file__).parents[1] / "lessons"
 
@@ -67,6 +67,11 @@ def topic(name: str) -> str:
 
 
 def load_content(name: str) -> Content:
+    return _content(name, current_language())
+
+
+@cache
+def _content(name: str, _language: Language) -> Content:
     path = pick({name: LESSONS / topic(name) for name in lesson_names()}, name) / "lesson.toml"
     data, english = read_toml(path), _parsed(path)
 
