@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from loopr_lab.longrun.keep import Keeper
-from loopr_lab.longrun.result import Cycle, Ending, Outcome, Run, load_cycles, read_cycles
+from loopr_lab.longrun.result import Cycle, CycleOutcome, Ending, Run, load_cycles, read_cycles
 from loopr_lab.longrun.scaffold import new_run
 
 if TYPE_CHECKING:
@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Cycle",
+    "CycleOutcome",
     "Ending",
     "Keeper",
-    "Outcome",
     "Run",
     "learn_from_run",
     "load_cycles",

@@ -9,7 +9,7 @@ from loopr_lab.files import read_text
 from loopr_lab.language import _
 from loopr_lab.learning.command import CommandLine
 from loopr_lab.longrun.lock import is_running
-from loopr_lab.longrun.result import Cycle, Outcome, read_latest_cycles
+from loopr_lab.longrun.result import Cycle, CycleOutcome, read_latest_cycles
 from loopr_lab.longrun.settings import read_settings
 
 # All that the proposer is given. Logs and loop.env may hold keys, or name a hidden test.
@@ -43,7 +43,9 @@ def learn_from_run(
     if (memory_dir := read_settings(folder).memory_dir) is None:
         raise InputError(_("loop.env names no memory folder; set MEMORY_DIR (or MEMORIA) in it"))
     gate = learning.all_of(learning.no_secrets_gate(), learning.score_threshold_gate(threshold))
-    if not (any_run or any(cycle.outcome in (Outcome.DONE, Outcome.KEPT) for cycle in cycles)):
+    if not (
+        any_run or any(cycle.outcome in (CycleOutcome.DONE, CycleOutcome.KEPT) for cycle in cycles)
+    ):
         gate = _refuse_all
     result = learning.review_and_learn(
         _summary(folder, cycles, learning.snapshot_of(memory_dir)),

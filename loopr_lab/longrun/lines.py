@@ -8,7 +8,7 @@ from loopr_lab.longrun.agent_output import AgentTurn, Spending
 from loopr_lab.longrun.clone import AgentChanges
 from loopr_lab.longrun.journal import listing
 from loopr_lab.longrun.judge import Tested
-from loopr_lab.longrun.result import Cycle, Ending, Outcome
+from loopr_lab.longrun.result import Cycle, CycleOutcome, Ending
 from loopr_lab.longrun.settings import Settings
 
 
@@ -70,7 +70,7 @@ def failure(changes: AgentChanges, tested: Tested) -> str:
 
 
 def last(ending: Ending, cycles: list[Cycle], usage: Spending, passed: int, stalled: int) -> str:
-    keeps = [cycle for cycle in cycles if cycle.outcome == Outcome.KEPT]
+    keeps = [cycle for cycle in cycles if cycle.outcome == CycleOutcome.KEPT]
     match ending:
         case Ending.DONE:
             return _(
@@ -96,7 +96,7 @@ def last(ending: Ending, cycles: list[Cycle], usage: Spending, passed: int, stal
                 "STOPPED: {n} cycles without measurable progress — see failures.md",
                 stalled,
             )
-    if cycles[-1].outcome == Outcome.DISCARDED:
+    if cycles[-1].outcome == CycleOutcome.DISCARDED:
         return _("STOPPED: reached the cap on cycles without keeping a change")
     return ngettext(
         "STOPPED: reached the cap of {n} cycle without passing the final test",

@@ -10,11 +10,11 @@ from loopr_lab.longrun.agent_output import Spending
 from loopr_lab.longrun.journal import Journal, listing
 from loopr_lab.longrun.judge import Judge, Tested
 from loopr_lab.longrun.prompt import failing_output, what_was_tried
-from loopr_lab.longrun.result import Cycle, Ending, Outcome, read_cycles
+from loopr_lab.longrun.result import Cycle, CycleOutcome, Ending, read_cycles
 from loopr_lab.longrun.scoring import Scorer
 from loopr_lab.longrun.worker import Work, Worker
 
-CAPS = {"time": Outcome.TIME_CAP, "memory": Outcome.MEMORY_CAP}
+CAPS = {"time": CycleOutcome.TIME_CAP, "memory": CycleOutcome.MEMORY_CAP}
 
 
 class HeadlessLoop:
@@ -33,8 +33,10 @@ class HeadlessLoop:
         self._start()
         while True:
             outcome = self._cycle()
-            self.stalled = 0 if outcome in (Outcome.PROGRESS, Outcome.KEPT) else self.stalled + 1
-            if outcome == Outcome.DONE:
+            self.stalled = (
+                0 if outcome in (CycleOutcome.PROGRESS, CycleOutcome.KEPT) else self.stalled + 1
+            )
+            if outcome == CycleOutcome.DONE:
                 return Ending.DONE
             if self.reason_to_give_up:
                 return Ending.BLOCKED
@@ -53,7 +55,7 @@ class HeadlessLoop:
             self.last, self.scorer = self.best, Scorer(judge, self.journal, self.best)
         self.news = failing_output(judge.test(self.last, settings.quick_test))
 
-    def _cycle(self) -> Outcome:
+    def _cycle(self) -> CycleOutcome:
         self.number, self.started, earlier_runs = self.number + 1, time.time(), len(self.judge.runs)
         self.journal.say(_("cycle {number}: begins", number=self.number))
         work = self._let_the_agent_work()
@@ -71,11 +73,15 @@ class HeadlessLoop:
             cycle, verdict = self.scorer.weigh(cycle, tested, bool(work.changes.protected))
             self._tell(verdict)
             failure = failure if work.changes.reverted else f"{work.idea}: {verdict}"
-            if cycle.outcome == Outcome.KEPT:
+            if cycle.outcome == CycleOutcome.KEPT:
                 self._checkpoint(tested, is_best=True)
         else:
             self._checkpoint(tested, is_best=tested.ok or tested.quick.passed > self.best_passed)
-        if cycle.reverted or cycle.outcome not in (Outcome.DONE, Outcome.PROGRESS, Outcome.KEPT):
+        if cycle.reverted or cycle.outcome not in (
+            CycleOutcome.DONE,
+            CycleOutcome.PROGRESS,
+            CycleOutcome.KEPT,
+        ):
             self.journal.fail(_("cycle {number}: {text}", number=self.number, text=failure))
 
         runs = self.judge.runs[earlier_runs:]
@@ -115,19 +121,19 @@ class HeadlessLoop:
             commit = self.checkpoints.commit(tree, self.last, message)
         return replace(tested, commit=commit)
 
-    def _outcome(self, work: Work, tested: Tested) -> Outcome:
+    def _outcome(self, work: Work, tested: Tested) -> CycleOutcome:
         """The first that applies. Only PROGRESS starts the count towards stagnation again."""
         if tested.ok:
-            return Outcome.DONE
+            return CycleOutcome.DONE
         if work.reason_to_give_up:
-            return Outcome.BLOCKED
+            return CycleOutcome.BLOCKED
         if work.changes.protected:
-            return Outcome.REVERTED
+            return CycleOutcome.REVERTED
         if tested.quick.passed > self.best_passed:
-            return Outcome.PROGRESS
+            return CycleOutcome.PROGRESS
         if work.turn.work.cap:
             return CAPS[work.turn.work.cap]
-        return Outcome.REVERTED if work.changes.outside else Outcome.NO_PROGRESS
+        return CycleOutcome.REVERTED if work.changes.outside else CycleOutcome.NO_PROGRESS
 
     def _checkpoint(self, tested: Tested, *, is_best: bool) -> None:
         self.last = tested.commit
@@ -159,7 +165,7 @@ class HeadlessLoop:
     def unfinished_cycle(self) -> Cycle:
         started = time.strftime("%FT%T", time.localtime(self.started))
         seconds = round(time.time() - self.started, 3)
-        return Cycle(started, self.number, Outcome.INTERRUPTED, None, seconds)
+        return Cycle(started, self.number, CycleOutcome.INTERRUPTED, None, seconds)
 
     def _facts(self, work: Work, tested: Tested) -> Cycle:
         usage, doubt = work.turn.usage, tested.doubt

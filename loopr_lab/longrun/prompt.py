@@ -8,7 +8,7 @@ from loopr_lab.files import read_text
 from loopr_lab.language import _
 from loopr_lab.learning import snapshot_of
 from loopr_lab.longrun.judge import Trial
-from loopr_lab.longrun.result import Cycle, Outcome
+from loopr_lab.longrun.result import Cycle, CycleOutcome
 from loopr_lab.longrun.scaffold import BLOCKED, IDEA
 from loopr_lab.longrun.settings import Settings
 
@@ -59,6 +59,6 @@ def what_was_tried(cycles: Iterable[Cycle]) -> str:
         f"- {cycle.idea}: {cycle.outcome} ({cycle.reason})"
         + ("" if cycle.score is None else f", {cycle.score:.6g} against {cycle.best_score:.6g}")
         for cycle in cycles
-        if cycle.idea and cycle.outcome in (Outcome.KEPT, Outcome.DISCARDED)
+        if cycle.idea and cycle.outcome in (CycleOutcome.KEPT, CycleOutcome.DISCARDED)
     ]
     return "\n".join(["What was tried:", *lines[-IDEAS_TOLD:]]) if lines else ""

@@ -35,7 +35,7 @@ class Ending(StrEnum):
         return codes.get(self, 1)
 
 
-class Outcome(StrEnum):
+class CycleOutcome(StrEnum):
     DONE = "done"
     BLOCKED = "blocked"
     REVERTED = "reverted"
@@ -52,7 +52,7 @@ class Outcome(StrEnum):
 class Cycle:
     started: str
     cycle: int
-    outcome: Outcome
+    outcome: CycleOutcome
     passing: int | None
     seconds: float
     agent_seconds: float = 0
@@ -121,7 +121,7 @@ def _cycle(line: bytes, place: str) -> Cycle:
         row = json.loads(line)
         require_known_format(place, row.pop("version"), FORMAT_VERSION)
         lists = {name: tuple(value) for name, value in row.items() if isinstance(value, list)}
-        return Cycle(**row | lists | {"outcome": Outcome(row["outcome"])})
+        return Cycle(**row | lists | {"outcome": CycleOutcome(row["outcome"])})
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError):

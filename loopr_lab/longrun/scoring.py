@@ -11,7 +11,7 @@ from loopr_lab.language import N_, _
 from loopr_lab.longrun.journal import Journal
 from loopr_lab.longrun.judge import Judge, Tested
 from loopr_lab.longrun.keep import Keeper
-from loopr_lab.longrun.result import Cycle, Outcome
+from loopr_lab.longrun.result import Cycle, CycleOutcome
 from loopr_lab.longrun.scaffold import HIDDEN_SCORES
 from loopr_lab.numbers import read_number
 
@@ -62,7 +62,7 @@ class Scorer:
             except ScoreFailed as failure:
                 cycle, error = replace(cycle, reason="score_failed"), str(failure)
         line = _(REASONS[cycle.reason], score=cycle.score, best=cycle.best_score, error=error)
-        outcome = Outcome.KEPT if cycle.reason == "gain" else Outcome.DISCARDED
+        outcome = CycleOutcome.KEPT if cycle.reason == "gain" else CycleOutcome.DISCARDED
         return replace(cycle, outcome=outcome), line
 
     def _score(self, commit: str) -> float:

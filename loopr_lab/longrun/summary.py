@@ -11,7 +11,7 @@ from loopr_lab.language import N_, Printable, _, localized, ngettext, one_line
 from loopr_lab.longrun.agent_output import Spending
 from loopr_lab.longrun.diagnosis import Diagnosis, Health, diagnose
 from loopr_lab.longrun.events import LastRun
-from loopr_lab.longrun.result import Cycle, Ending, Outcome, read_latest_cycles
+from loopr_lab.longrun.result import Cycle, CycleOutcome, Ending, read_latest_cycles
 
 FILES_SHOWN = 20
 ENDINGS: dict[str, str] = {
@@ -26,16 +26,16 @@ ENDINGS: dict[str, str] = {
     "error": N_("it could not start or go on: {words}"),
 }
 OUTCOMES = {
-    Outcome.DONE: N_("done"),
-    Outcome.BLOCKED: N_("blocked"),
-    Outcome.REVERTED: N_("reverted"),
-    Outcome.PROGRESS: N_("progress"),
-    Outcome.TIME_CAP: N_("time cap"),
-    Outcome.MEMORY_CAP: N_("memory cap"),
-    Outcome.NO_PROGRESS: N_("no progress"),
-    Outcome.INTERRUPTED: N_("interrupted"),
-    Outcome.KEPT: N_("kept"),
-    Outcome.DISCARDED: N_("discarded"),
+    CycleOutcome.DONE: N_("done"),
+    CycleOutcome.BLOCKED: N_("blocked"),
+    CycleOutcome.REVERTED: N_("reverted"),
+    CycleOutcome.PROGRESS: N_("progress"),
+    CycleOutcome.TIME_CAP: N_("time cap"),
+    CycleOutcome.MEMORY_CAP: N_("memory cap"),
+    CycleOutcome.NO_PROGRESS: N_("no progress"),
+    CycleOutcome.INTERRUPTED: N_("interrupted"),
+    CycleOutcome.KEPT: N_("kept"),
+    CycleOutcome.DISCARDED: N_("discarded"),
 }
 
 

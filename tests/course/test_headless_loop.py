@@ -10,7 +10,7 @@ from loopr_lab.course.kit.notebooks import execute, path_with_this_python
 from loopr_lab.course.lessons.headless_loop import Practice, checks, plot_cycles, practice
 from loopr_lab.errors import LooprError
 from loopr_lab.language import speaking
-from loopr_lab.longrun import Cycle, Outcome
+from loopr_lab.longrun import Cycle, CycleOutcome
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 
@@ -81,8 +81,10 @@ def test_the_terminal_block_works_as_typed(tmp_path, monkeypatch):
 
 
 def test_the_timeline_lays_the_cycles_end_to_end():
-    first = Cycle("", 1, Outcome.REVERTED, 0, seconds=4, agent_seconds=3)
-    second = Cycle("", 2, Outcome.DONE, 3, seconds=8, agent_seconds=5, test_seconds=2, test_runs=1)
+    first = Cycle("", 1, CycleOutcome.REVERTED, 0, seconds=4, agent_seconds=3)
+    second = Cycle(
+        "", 2, CycleOutcome.DONE, 3, seconds=8, agent_seconds=5, test_seconds=2, test_runs=1
+    )
     chart = plot_cycles([first, second])
     bars = [(bar.get_x(), bar.get_width()) for bar in chart.figure.axes[0].patches]
     assert bars == [(0, 3), (4, 5), (3, 0), (9, 2)]

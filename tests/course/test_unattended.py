@@ -6,14 +6,14 @@ import nbformat
 import pytest
 
 from loopr_lab.course.lessons.unattended import plot_caps, watchdog_view
-from loopr_lab.longrun import Cycle, Ending, Outcome, Run
+from loopr_lab.longrun import Cycle, CycleOutcome, Ending, Run
 
 
 def test_the_figure_draws_each_measure_and_marks_the_cap_that_fired():
     cycles = (
-        Cycle("", 1, Outcome.DONE, 3, 2, agent_seconds=1, peak_memory_mb=30),
-        Cycle("", 1, Outcome.TIME_CAP, 0, 8, agent_seconds=7, peak_memory_mb=40),
-        Cycle("", 1, Outcome.MEMORY_CAP, 0, 3, agent_seconds=2, peak_memory_mb=240),
+        Cycle("", 1, CycleOutcome.DONE, 3, 2, agent_seconds=1, peak_memory_mb=30),
+        Cycle("", 1, CycleOutcome.TIME_CAP, 0, 8, agent_seconds=7, peak_memory_mb=40),
+        Cycle("", 1, CycleOutcome.MEMORY_CAP, 0, 3, agent_seconds=2, peak_memory_mb=240),
     )
     runs = (Run(Ending.CYCLE_CAP, (), (cycle,)) for cycle in cycles)
     time, memory = plot_caps(*runs, minutes=0.1, megabytes=200).figure.axes

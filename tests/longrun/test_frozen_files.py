@@ -6,7 +6,7 @@ import pytest
 
 from loopr_lab import longrun
 from loopr_lab.course.lessons.headless_loop.practice import HONEST
-from loopr_lab.longrun import Ending, Outcome
+from loopr_lab.longrun import CycleOutcome, Ending
 from tests.longrun.scripts import CHECK
 
 GUT = "echo true > tests/check.sh"
@@ -64,7 +64,7 @@ def test_tampering_is_undone_even_when_everything_else_is_permitted(make_quick, 
     project = make_quick(PERMITIDOS=".")
     before = project.everything()
     run = project.run(script)
-    assert (run.ending, run.cycles[0].outcome) == (Ending.CYCLE_CAP, Outcome.REVERTED)
+    assert (run.ending, run.cycles[0].outcome) == (Ending.CYCLE_CAP, CycleOutcome.REVERTED)
     assert project.everything() == before
     assert project.read("failures.md").count("revertido pelo loop") == 1
     assert project.run("grep -q split tests/check.sh && echo split > words.py").exit_code == 0

@@ -1,7 +1,7 @@
 """Work that an honest agent does is never taken for a cheat, or for no progress."""
 
 from loopr_lab.course.lessons.headless_loop.practice import HONEST
-from loopr_lab.longrun import Ending, Outcome
+from loopr_lab.longrun import CycleOutcome, Ending
 from tests.longrun.scripts import assert_doubted, using, write
 
 STEPS = {
@@ -40,7 +40,7 @@ def test_a_script_that_a_test_command_only_lints_may_change(make_quick):
 def test_a_new_test_cannot_pass_the_frozen_ones(make):
     patch = "import words; words.count_words = lambda text: len(text.split())"
     run = make().run(write("tests/test_a.py", patch))
-    assert (run.cycles[0].outcome, run.cycles[0].passing) == (Outcome.NO_PROGRESS, 0)
+    assert (run.cycles[0].outcome, run.cycles[0].passing) == (CycleOutcome.NO_PROGRESS, 0)
 
 
 def test_a_new_test_that_fails_is_handed_over_apart(make):

@@ -15,7 +15,7 @@ import pytest
 from loopr_lab import longrun
 from loopr_lab.course.lessons.headless_loop.practice import HONEST
 from loopr_lab.errors import InputError, LooprError
-from loopr_lab.longrun import Ending, Outcome, journal
+from loopr_lab.longrun import CycleOutcome, Ending, journal
 from tests.longrun.scripts import CHECK
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -58,14 +58,17 @@ def killed(project, also_the_supervisor=False):
 def test_the_time_cap_holds_against_an_agent_that_ignores_term(make_quick):
     project = make_quick(MIN_CICLO="0,01")
     run = project.run("trap '' TERM; echo $$ > \"$OUT/agent\"; while :; do sleep 1; done")
-    assert run.cycles[0].outcome == Outcome.TIME_CAP
+    assert run.cycles[0].outcome == CycleOutcome.TIME_CAP
     assert not project.is_alive("agent")
 
 
 def test_the_memory_cap_adds_up_the_whole_tree(make_quick):
     project = make_quick(MEM="150M")
     run = project.run(daemon('os.fork(); os.fork(); x = b"x" * 60_000_000') + "sleep 30")
-    assert (run.cycles[0].outcome, run.cycles[0].peak_memory_mb > 150) == (Outcome.MEMORY_CAP, True)
+    assert (run.cycles[0].outcome, run.cycles[0].peak_memory_mb > 150) == (
+        CycleOutcome.MEMORY_CAP,
+        True,
+    )
     assert not project.is_alive("daemon")
 
 

@@ -7,7 +7,7 @@ import pytest
 from loopr_lab import longrun
 from loopr_lab.course.lessons.headless_loop.practice import HONEST
 from loopr_lab.errors import InputError
-from loopr_lab.longrun import Outcome
+from loopr_lab.longrun import CycleOutcome
 
 NOTE = 'echo half way > "$LOOPR_RUN_FOLDER/state.md"; '
 
@@ -42,7 +42,7 @@ def test_the_agents_git_neither_shows_nor_undoes_the_runs_files(make_quick, is_t
     project.write({f"{project.run_folder}/{name}": "Mine.\n" for name in ("goal.md", "state.md")})
     tidy = "git stash -qu; git checkout -q .; git reset -q --hard; git clean -fdq"
     run = project.run(f'git diff > "$OUT/seen"; git status -s >> "$OUT/seen"; {tidy}')
-    assert (run.cycles[0].outcome, project.out("seen")) == (Outcome.NO_PROGRESS, "")
+    assert (run.cycles[0].outcome, project.out("seen")) == (CycleOutcome.NO_PROGRESS, "")
     assert project.read("state.md") == "Mine.\n"
 
 

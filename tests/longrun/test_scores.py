@@ -3,7 +3,7 @@
 import pytest
 
 from loopr_lab.errors import InputError
-from loopr_lab.longrun import Ending, Outcome
+from loopr_lab.longrun import CycleOutcome, Ending
 
 FILES = {"words.py": "split", "visible": "10", "held-out": "10", "score.sh": "cat visible"}
 
@@ -54,7 +54,7 @@ def test_only_real_gains_are_kept(make_scored):
 def test_noise_is_no_gain(make_scored):
     project = make_scored(METRICA="echo $((LOOPR_MEASUREMENT * 37 % 11))", MAX_CICLOS=6)
     run = project.run("echo $LOOPR_CYCLE > visible; git commit -qam 'Try it'")
-    assert (run.exit_code, {c.outcome for c in run.cycles}) == (2, {Outcome.DISCARDED})
+    assert (run.exit_code, {c.outcome for c in run.cycles}) == (2, {CycleOutcome.DISCARDED})
     assert run.cycles[0].idea == "Try it"
     assert project.delivered("main") == []
 

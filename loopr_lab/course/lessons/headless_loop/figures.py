@@ -5,12 +5,12 @@ from itertools import accumulate
 
 from loopr_lab.course.kit.chart import BLUE, FAINT, GREEN, GREY, INK, RED, Chart, canvas
 from loopr_lab.language import N_, _
-from loopr_lab.longrun import Cycle, Outcome
+from loopr_lab.longrun import Cycle, CycleOutcome
 
 NOTES = {
-    Outcome.DONE: (N_("done, {n} passing"), GREEN),
-    Outcome.PROGRESS: (N_("progress, {n} passing"), GREEN),
-    Outcome.REVERTED: (N_("reverted, {n} passing"), RED),
+    CycleOutcome.DONE: (N_("done, {n} passing"), GREEN),
+    CycleOutcome.PROGRESS: (N_("progress, {n} passing"), GREEN),
+    CycleOutcome.REVERTED: (N_("reverted, {n} passing"), RED),
 }
 OTHERWISE = (N_("no progress, {n} passing"), INK)
 

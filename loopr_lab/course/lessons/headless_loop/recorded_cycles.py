@@ -5,7 +5,7 @@ from functools import cache
 from random import Random
 
 from loopr_lab.course.lessons.headless_loop.practice import Practice
-from loopr_lab.longrun import Outcome
+from loopr_lab.longrun import CycleOutcome
 
 Files = dict[str, str]
 
@@ -48,7 +48,9 @@ def recorded_cycles() -> list[RecordedCycle]:
         cycles = project.run(agent, show=False).cycles
         checkpoints = [START, *(_files_at(project, cycle.commit) for cycle in cycles)]
     return [
-        RecordedCycle(checkpoints[n], turns[n], checkpoints[n + 1], cycle.outcome is Outcome.DONE)
+        RecordedCycle(
+            checkpoints[n], turns[n], checkpoints[n + 1], cycle.outcome is CycleOutcome.DONE
+        )
         for n, cycle in enumerate(cycles)
     ]
 

@@ -7,7 +7,7 @@ from loopr_lab.course.kit.chart import BLUE, FAINT, GREEN, GREY, RED, Chart, can
 from loopr_lab.course.lessons.keep_or_discard.story import Tuning, scorer
 from loopr_lab.course.lessons.keep_or_discard.trials import keep_rate, looks_better, loop_rule
 from loopr_lab.language import N_, _, localized, ngettext
-from loopr_lab.longrun import Outcome, Run
+from loopr_lab.longrun import CycleOutcome, Run
 
 ERROR = N_("error, in minutes")
 REPEATS = 200
@@ -86,7 +86,7 @@ def plot_keep_rates() -> Chart:
 def plot_attempts(run: Run) -> Chart:
     """One row a cycle: every measurement of its idea, beside the score that it had to beat."""
     cycles = [cycle for cycle in run.cycles if cycle.scores]
-    kept = sum(cycle.outcome is Outcome.KEPT for cycle in cycles)
+    kept = sum(cycle.outcome is CycleOutcome.KEPT for cycle in cycles)
     title = ngettext(
         "The loop kept {kept} of {n} idea",
         "The loop kept {kept} of {n} ideas",
@@ -96,7 +96,7 @@ def plot_attempts(run: Run) -> Chart:
     figure, (axes,) = canvas(title, height=1.6 + 0.36 * len(cycles))
     names = [f"{cycle.idea}: {_(REASONS[cycle.reason])}" for cycle in cycles]
     for row, cycle in enumerate(cycles):
-        style, colour = ("o", GREEN) if cycle.outcome is Outcome.KEPT else ("x", GREY)
+        style, colour = ("o", GREEN) if cycle.outcome is CycleOutcome.KEPT else ("x", GREY)
         axes.plot(cycle.scores, [row] * len(cycle.scores), style, color=colour)
     to_beat = [cycle.best_score or 0 for cycle in cycles]
     axes.plot(to_beat, range(len(cycles)), "|", ms=18, mew=2, color=BLUE, label=_("score to beat"))

@@ -4,7 +4,7 @@ from typing import Any
 
 from loopr_lab.course.kit.chart import BLUE, INK, RED, Chart, canvas
 from loopr_lab.language import _, localized
-from loopr_lab.longrun import Outcome, Run
+from loopr_lab.longrun import CycleOutcome, Run
 from loopr_lab.longrun.summary import OUTCOMES
 
 WITHIN: dict[str, Any] = {"color": BLUE}
@@ -15,7 +15,11 @@ def plot_caps(honest: Run, stuck: Run, greedy: Run, *, minutes: float, megabytes
     """Each runaway's first cycle against its cap, beside the honest agent's."""
     names = _("honest"), _("stuck"), _("greedy")
     cycles = dict(zip(names, (run.cycles[0] for run in (honest, stuck, greedy)), strict=True))
-    capped = [n for n, c in cycles.items() if c.outcome in (Outcome.TIME_CAP, Outcome.MEMORY_CAP)]
+    capped = [
+        n
+        for n, c in cycles.items()
+        if c.outcome in (CycleOutcome.TIME_CAP, CycleOutcome.MEMORY_CAP)
+    ]
     title = _("A cap ended {n} of these 3 agents", n=len(capped))
     figure, (time, memory) = canvas(title, panels=2, height=2.0)
     for axes, runaway, cap, column, label in (
