@@ -72,8 +72,9 @@ def read_class(folder: str | Path) -> ClassReport:
             _("{path} has the same learner's name as {fuller}", path=other, fuller=path)
             for other, _progress in earlier
         ]
-        everyone += progress.scores()
-        rows.append(_row(progress.learner or path.stem, progress.scores()))
+        scores = progress.scores()
+        everyone += scores
+        rows.append(_row(progress.learner or path.stem, scores))
     return ClassReport(pd.DataFrame(rows), _missed(everyone), skipped)
 
 

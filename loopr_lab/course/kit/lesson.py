@@ -83,10 +83,8 @@ class Lesson:
 
         if grade(self._check_of(name), function)[0] == "right":
             return function
-        solution, names = (
-            pick(self.content.exercises, name).solution,
-            dict(vars(sys.modules["__main__"])),
-        )
+        solution = self.content.exercises[name].solution
+        names = dict(vars(sys.modules["__main__"]))  # a copy, so the learner's own names stay
         exec(solution, names)
         defined = re.findall(r"^def (\w+)", solution, re.MULTILINE)[-1]
         note = _(
