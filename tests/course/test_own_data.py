@@ -81,7 +81,7 @@ def test_the_form_judges_and_saves_without_replacing_a_report(form, example_csv)
     text = Path("my-work/own-data/execucoes-verdict.html").read_text("utf-8")
     page = BeautifulSoup(text, "html.parser")
     assert card in text
-    assert [image["src"][:15] for image in page("img")] == ["data:image/png;"] * 4
+    assert [image["src"][:15] for image in page("img")] == ["data:image/svg+"] * 4
     assert not page.select("script, link, [href]")
 
     guard(form, "reclamou", "0")

@@ -3,6 +3,8 @@
 import base64
 import io
 import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -31,6 +33,8 @@ WIDTH = 7.4  # inches
 TITLE_COLUMNS = 78
 SCREEN_DPI, FILE_DPI = 96, 144
 
+_to_reuse: list["Figure"] = []
+
 
 @dataclass(frozen=True, repr=False)
 class Chart:
@@ -41,27 +45,21 @@ class Chart:
 
     @cached_property
     def png(self) -> bytes:
-        from matplotlib.backends.backend_agg import FigureCanvasAgg
-
-        _localize_ticks(self.figure)
-        file = io.BytesIO()
-        FigureCanvasAgg(self.figure).print_png(  # type: ignore[no-untyped-call]
-            file, metadata={"Software": None}, pil_kwargs={"compress_level": 3}
-        )
-        return file.getvalue()
+        return self._drawn("png", metadata={"Software": None}, pil_kwargs={"compress_level": 3})
 
     def save(self, path: Path) -> None:
         """Write the figure in the format that the file's name ends in."""
         if (kind := path.suffix[1:].lower()) not in ("png", "pdf", "svg"):
             raise InputError(_("the name {path} must end in .png, .pdf or .svg", path=path))
-        file = io.BytesIO()
-        _localize_ticks(self.figure)
-        self.figure.savefig(file, format=kind)
-        write_atomically(path, file.getvalue())
+        write_atomically(path, self._drawn(kind))
 
     def html(self) -> str:
-        """A self-contained `img` element."""
-        source = f"data:image/png;base64,{base64.b64encode(self.png).decode()}"
+        """A self-contained `img` element. The browser draws its text, which halves the wait."""
+        from matplotlib import rc_context
+
+        with rc_context({"svg.fonttype": "none", "svg.hashsalt": "loopr"}):
+            svg = self._drawn("svg", metadata={"Date": None})
+        source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
         size = f'width="{self._width}" style="max-width:100%;height:auto"'
         return f'<img alt="{escape(self.alt)}" {size} src="{source}">'
 
@@ -80,6 +78,12 @@ class Chart:
         # JupyterLab drops an image's alt text, so it is also shown as a caption.
         caption = block(f"<small>{escape(self.alt, quote=False)}</small>")
         publish_display_data({"text/html": caption})  # type: ignore[no-untyped-call]
+
+    def _drawn(self, kind: str, **options: Any) -> bytes:
+        _localize_ticks(self.figure)
+        file = io.BytesIO()
+        self.figure.savefig(file, format=kind, **options)
+        return file.getvalue()
 
     @property
     def _width(self) -> int:
@@ -104,6 +108,16 @@ def percent(value: float, _position: object = None) -> str:
     return localized(100 * value, "z.4g") + "%"
 
 
+@contextmanager
+def drawing_over(old: Chart | None) -> Iterator[None]:
+    """The next `canvas` is `old`'s, wiped. New axes and ticks would take a third of a redraw."""
+    _to_reuse[:] = [old.figure] if old else []
+    try:
+        yield
+    finally:
+        _to_reuse.clear()
+
+
 def canvas(
     title: str,
     *,
@@ -116,11 +130,7 @@ def canvas(
 
     Fixed `margins`, as for `subplots_adjust`, halve the drawing time. Use them under sliders.
     """
-    from matplotlib.figure import Figure
-    from matplotlib.layout_engine import ConstrainedLayoutEngine
-
-    layout = None if margins else ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.08)
-    figure = Figure((WIDTH, height), FILE_DPI, facecolor="white", layout=layout)
+    figure = _wiped(_to_reuse.pop()) if _to_reuse else _new(panels, rows, height, margins)
     figure.suptitle(
         textwrap.fill(title, TITLE_COLUMNS),
         x=0.012,
@@ -130,9 +140,26 @@ def canvas(
         color=INK,
         parse_math=False,
     )
-    axes = list(figure.subplots(rows, panels, squeeze=False, gridspec_kw=margins).flat)
-    for panel in axes:
+    return figure, figure.axes
+
+
+def _new(panels: int, rows: int, height: float, margins: dict[str, float] | None) -> "Figure":
+    from matplotlib.figure import Figure
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+    layout = None if margins else ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.08)
+    figure = Figure((WIDTH, height), FILE_DPI, facecolor="white", layout=layout)
+    for panel in figure.subplots(rows, panels, squeeze=False, gridspec_kw=margins).flat:
         panel.spines[["top", "right"]].set_visible(False)
         panel.spines[["left", "bottom"]].set_color(GREY)
         panel.tick_params(color=GREY, labelcolor=INK, labelsize=9)
-    return figure, axes
+    return figure
+
+
+def _wiped(figure: "Figure") -> "Figure":
+    for panel in figure.axes:
+        for artist in (*panel.lines, *panel.collections, *panel.patches, *panel.texts):
+            artist.remove()
+        panel.relim()
+        panel.set_autoscale_on(True)
+    return figure

@@ -6,7 +6,7 @@ from typing import Any
 from IPython.display import display
 from ipywidgets import HTML, HBox, Layout, ValueWidget
 
-from loopr_lab.course.kit.chart import Chart
+from loopr_lab.course.kit.chart import Chart, drawing_over
 from loopr_lab.course.kit.markup import block, callout, prose
 from loopr_lab.course.kit.panel import Panel, run_me
 from loopr_lab.errors import LooprError
@@ -27,8 +27,10 @@ class Explorer:
             control.observe(self.redraw, "value")
 
     def redraw(self, _change: object = None) -> None:
+        settings = {name: control.value for name, control in self.controls.items()}
         try:
-            drawn = self.draw(**{name: control.value for name, control in self.controls.items()})
+            with drawing_over(self.chart):
+                drawn = self.draw(**settings)
         except LooprError as error:
             drawn = callout("warn", _("No result for these settings:"), str(error))
         parts = drawn if isinstance(drawn, tuple) else (drawn,)

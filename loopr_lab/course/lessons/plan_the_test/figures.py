@@ -1,6 +1,7 @@
 """Figures of a plan's risks: power, a tolerance's two errors, repeated looks, and their sum."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import cycle
 
 from matplotlib.collections import LineCollection
@@ -15,7 +16,7 @@ from loopr_lab.verdict.planning.chances import peeking_wins, simulate_equal_arms
 MARGINS = {"left": 0.1, "right": 0.97, "top": 0.86, "bottom": 0.17, "wspace": 0.3}
 WEEKS = (1, 2, 3, 4, 6, 8, 10, 12, 15, 18, 22, 26, 30, 35, 40)
 TOLERANCES = tuple(step / 1000 for step in range(31))
-DRAWN_TESTS = 40
+DRAWN_TESTS, MOST_LOOKS = 40, 20
 
 
 def plot_power(baseline: float, target: float, weekly: int, weeks: int) -> Chart:
@@ -60,7 +61,7 @@ def plot_peeking(weeks: int, seed: int, rate: float = 0.2) -> Chart:
     """Tests in which B equals A: a few simulated ones, and the chance over all of them."""
     numbers = range(1, weeks + 1)
     looks = arms_in(numbers)
-    ever, once = peeking_wins(rate, looks), win_chance(rate, rate, looks[-1])
+    ever, once = _fooled_so_far(rate)[:weeks], win_chance(rate, rate, looks[-1])
     title = _("B equals A, yet peeking promotes it in {share:.1%} of tests", share=ever[-1])
     figure, (paths, chances) = canvas(title, panels=2, margins=MARGINS)
     tests = z_score(*simulate_equal_arms(rate, looks, DRAWN_TESTS, seed))
@@ -84,6 +85,11 @@ def plot_peeking(weeks: int, seed: int, rate: float = 0.2) -> Chart:
     return Chart(
         figure, _("{title}. One look at the end gives {once:.1%}.", title=title, once=once)
     )
+
+
+@cache
+def _fooled_so_far(rate: float) -> list[float]:
+    return peeking_wins(rate, arms_in(range(1, MOST_LOOKS + 1)))
 
 
 def plot_later_looks(promoted: Mapping[str, Sequence[float]]) -> Chart:

@@ -34,7 +34,7 @@ def trade_off() -> Explorer:
 def peeking() -> Explorer:
     return Explorer(
         figures.plot_peeking,
-        weeks=Slider(_("Weekly looks"), 12, 2, 20),
+        weeks=Slider(_("Weekly looks"), 12, 2, figures.MOST_LOOKS),
         seed=Slider(_("Random seed"), 1, 1, 50),
     )
 
