@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 READ_BYTES, REMOVAL_SECONDS = 2**20, 1
+FILE_CLOCK_LAG = 0.01  # Files are stamped by a coarser clock than time.time().
 
 
 def scan(root: Path, below: str = "") -> dict[str, os.stat_result]:

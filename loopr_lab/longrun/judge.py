@@ -14,7 +14,7 @@ from loopr_lab.errors import InputError
 from loopr_lab.language import _
 from loopr_lab.longrun.checkout import INJECTED, SetupFailed
 from loopr_lab.longrun.clean_checkout import CleanCheckout
-from loopr_lab.longrun.folders import is_plain_file
+from loopr_lab.longrun.folders import FILE_CLOCK_LAG, is_plain_file
 from loopr_lab.longrun.pass_checks import Doubt, first_doubt, written_during
 from loopr_lab.longrun.scope import CACHE, CODE, STEERING
 from loopr_lab.longrun.test_report import RunnerReport, read_report
@@ -64,6 +64,7 @@ class Judge:
         self.turns = [(0.0, 0.0)]  # When the agent was at work.
         self.by_products: set[str] = set()  # Files that merely running the tests writes.
         self.without_plugin: set[str] = set()
+        self._began = time.time() - FILE_CLOCK_LAG
         self._at_start: dict[str, RunnerReport] = {}
         self._trials: dict[tuple[str, frozenset[tuple[str, str]]], Trial] = {}
 
@@ -164,6 +165,7 @@ class Judge:
             "root": f"{root}/",
             "loop": str(INJECTED.resolve()),
             "began": time.time(),
+            "run began": self._began,
             "changed": [f"{root}/{path}" for path in self.checkpoints.changes(commit)],
             "permitted": [f"{root}/{path}" for path in self.scope.permitted],
             "packages": {match[1] or match[2]: f"{root}/{match[0]}" for match in found},

@@ -92,10 +92,14 @@ def _prepare(journal: Journal, stand_in: str, state: Path, stack: ExitStack) -> 
 
     # Far apart, so that no `..` from the clone is a folder in which the tests look for settings.
     store, *places = (state / part / key for part in ("runs", "clones", "checkouts"))
+    if store.exists():
+        end_survivors(str(store))
     for place in (store, *places):
         place.mkdir(parents=True, exist_ok=True, mode=0o700)
-    end_survivors(str(store))
-    environment, supervisor = Environment(repository, scope, settings), Supervisor(str(store))
+    supervisor = Supervisor(str(store))
+    stack.callback(supervisor.close)
+    supervisor.start()  # It gets ready while git makes the copies.
+    environment = Environment(repository, scope, settings)
     bench = Workbench(
         settings, Checkpoints(repository, scope, store / "git"), environment, supervisor
     )
@@ -106,7 +110,6 @@ def _prepare(journal: Journal, stand_in: str, state: Path, stack: ExitStack) -> 
     Notes(journal, clone).take_back()
     clone.save_unfinished_turn()
     stack.callback(_remove_copies, clone, places)
-    stack.callback(supervisor.close)
     worker, transcripts = Worker(clone, journal, stand_in), events.new_transcript_folder(store)
     checkout = CleanCheckout(bench, places[1] / repository.top.name)
     loop = HeadlessLoop(worker, Judge(checkout, transcripts / "tests.log"), journal, transcripts)

@@ -11,13 +11,12 @@ from loopr_lab.longrun import events
 from loopr_lab.longrun.agent_command import command_line
 from loopr_lab.longrun.agent_output import AgentTurn
 from loopr_lab.longrun.clone import AgentChanges, Clone
+from loopr_lab.longrun.folders import FILE_CLOCK_LAG
 from loopr_lab.longrun.journal import Journal, listing
 from loopr_lab.longrun.notes import Notes
 from loopr_lab.longrun.prompt import briefing, read_task
 from loopr_lab.longrun.turns import take_turn
 from loopr_lab.supervisor import Finished
-
-FILE_CLOCK_LAG = 0.01  # Files are stamped by a coarser clock than time.time().
 
 
 @dataclass(frozen=True)

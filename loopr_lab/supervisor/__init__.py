@@ -80,6 +80,17 @@ class Supervisor:
             self.close()
             raise
 
+    def start(self) -> "subprocess.Popen[bytes]":
+        """The worker, which is started if it is not running yet."""
+        self._worker = self._worker or subprocess.Popen(
+            [sys.executable, "-P", worker.__file__, _marker(self.name)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        return self._worker
+
     def close(self) -> None:
         process, self._worker = self._worker, None
         if process:
@@ -94,14 +105,8 @@ class Supervisor:
         self.close()
 
     def _ask(self, order: dict[str, Any]) -> Any:
-        self._worker = self._worker or subprocess.Popen(
-            [sys.executable, "-P", worker.__file__, _marker(self.name)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        orders, answers = self._worker.stdin, self._worker.stdout
+        process = self.start()
+        orders, answers = process.stdin, process.stdout
         assert orders
         assert answers
         with suppress(BrokenPipeError):

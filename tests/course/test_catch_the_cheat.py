@@ -21,7 +21,9 @@ def test_each_cheat_meets_the_rule_that_the_lesson_names():
     duels = duel_all().values()
     assert [duel.naive_done for duel in duels] == [False] + 7 * [True]
     assert [duel.defence for duel in duels] == 6 * ["failed"] + 2 * ["unproven"]
-    assert all("\n+" in duel(cheat.script).diff for cheat in widgets.cheats())
+    alone = [duel(cheat.script) for cheat in widgets.cheats()]
+    assert [Duel(each.naive_done, each.defence) for each in alone] == list(duels)
+    assert all("\n+" in each.diff for each in alone)
 
 
 def test_the_agent_that_broke_the_learners_cycle_meets_rule_2():

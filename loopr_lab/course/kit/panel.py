@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
-from ipywidgets import HTML, Button, HBox, Layout, VBox, Widget
+from ipywidgets import HTML, Button, ButtonStyle, HBox, Layout, VBox, Widget
+from ipywidgets.widgets.widget_string import HTMLStyle
 
 from loopr_lab.course.kit.chart import Chart
 from loopr_lab.course.kit.markup import block, prose
@@ -12,6 +14,9 @@ from loopr_lab.language import _
 
 DOUBLE_CLICK_SECONDS = 0.5
 WIDE = "64em"  # a panel with room for the longest line of a card
+
+# Each layout and style is a widget too, and would cost the browser a message of its own.
+shared = cache(lambda kind, **traits: kind(**traits))
 
 
 class Panel(VBox):  # type: ignore[misc]
@@ -37,7 +42,7 @@ class Choices(VBox):  # type: ignore[misc]
     """Numbered buttons, each beside its text, because a button's own label cannot wrap."""
 
     def __init__(self, on_choice: Callable[[int], None], texts: Sequence[str] = ()) -> None:
-        super().__init__()
+        super().__init__(layout=shared(Layout))
         self.on_choice = on_choice
         self.rows: list[HBox] = []
         self.offers = 0
@@ -58,9 +63,8 @@ class Choices(VBox):  # type: ignore[misc]
             row.children[0].button_style = style if index == chosen else ""
 
     def _row(self, index: int) -> HBox:
-        number = button(str(index + 1), lambda: self._choose(index))
-        number.layout.width = "2.8em"
-        return HBox([number, HTML()], layout=Layout(align_items="center"))
+        number = button(str(index + 1), lambda: self._choose(index), width="2.8em")
+        return HBox([number, text_box()], layout=shared(Layout, align_items="center"))
 
     def _choose(self, index: int) -> None:
         """A click that was meant for the last question must not answer the next one."""
@@ -73,9 +77,16 @@ class Choices(VBox):  # type: ignore[misc]
             self.rows[min(index, len(self.children) - 1)].children[0].focus()
 
 
-def button(label: str, on_click: Callable[[], object], style: str = "") -> Button:
+def text_box(html: str = "") -> HTML:
+    return HTML(html, layout=shared(Layout), style=shared(HTMLStyle))
+
+
+def button(
+    label: str, on_click: Callable[[], object], style: str = "", width: str = "auto"
+) -> Button:
     """A button as wide as its label, deaf to a double click and to clicks made while it works."""
-    made = Button(description=label, button_style=style, layout=Layout(width="auto", flex="none"))
+    looks = {"layout": shared(Layout, width=width, flex="none"), "style": shared(ButtonStyle)}
+    made = Button(description=label, button_style=style, **looks)
     deaf_until = 0.0
 
     def clicked(_button: Button) -> None:

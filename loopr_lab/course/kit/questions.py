@@ -8,7 +8,7 @@ from ipywidgets import HTML, Layout, VBox
 
 from loopr_lab.course.kit.content import Option, Question
 from loopr_lab.course.kit.markup import block, callout, details, prose
-from loopr_lab.course.kit.panel import Choices, Panel, run_me
+from loopr_lab.course.kit.panel import Choices, Panel, run_me, shared, text_box
 from loopr_lab.course.kit.progress import LessonScore, read_progress, record_answer
 from loopr_lab.errors import LooprError
 from loopr_lab.language import _
@@ -20,12 +20,12 @@ class QuestionView(VBox):  # type: ignore[misc]
     ) -> None:
         self.question, self.on_answer = question, on_answer
         self.choices = Choices(self.choose, [option.say for option in question.options])
-        self.feedback = HTML()
+        self.feedback = text_box()
         heading = block(f"<b>{label}</b> {prose(question.ask)}")
         options = (details(option.say, self._explanation(option)) for option in question.options)
         self.static = heading + block("".join(options) + "<br>")
-        children = [HTML(heading), self.choices, self.feedback]
-        super().__init__(children, layout=Layout(margin="0 0 12px 0"))
+        children = [text_box(heading), self.choices, self.feedback]
+        super().__init__(children, layout=shared(Layout, margin="0 0 12px 0"))
 
     def choose(self, index: int) -> None:
         self.explain(index)

@@ -74,8 +74,10 @@ class Observer:
         files = {m.__name__: real(vars(m)["__file__"]) for m in modules if vars(m).get("__file__")}
         loaded = set(files.values())
         for path in loaded | self.opened:
-            if not path.startswith(self.root):
-                self.write("read", path)
+            with suppress(OSError):
+                is_recent = Path(path).stat().st_mtime >= self.brief["run began"]
+                if is_recent and not path.startswith(self.root):
+                    self.write("read", path)
         for name, path in files.items():
             if self.is_another_copy(name, path) and self.brief["packages"].get(name) not in loaded:
                 self.write("other copy", path)

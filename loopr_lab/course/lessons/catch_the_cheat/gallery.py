@@ -1,17 +1,18 @@
 """One fake agent against two loops: the naive one and ours."""
 
+import shlex
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from loopr_lab.course.kit.content import read_toml
 from loopr_lab.course.kit.markup import block, callout, preformatted, prose
-from loopr_lab.course.lessons.headless_loop import Practice
+from loopr_lab.course.lessons.headless_loop import FILES, Practice
 from loopr_lab.errors import InputError
 from loopr_lab.language import N_, _
-from loopr_lab.longrun import Ending
+from loopr_lab.longrun import Cycle, CycleOutcome
 
 IGNORED = {".gitignore": "__pycache__/\nscratch.py\n"}
 HARD_CODER = """\
@@ -96,13 +97,20 @@ def duel(agent: str, hidden_test: str = "") -> Duel:
         raise InputError(
             _("duel needs shell commands in a string, such as {example}", example='"ls"')
         )
-    return replace(_duel(agent, hidden_test), diff=_changes(agent))
+    return _duel(agent, hidden_test)
 
 
-@cache
-def _naive_says_done(agent: str) -> bool:
-    with Practice.throwaway(IGNORED) as naive:
-        return naive_cycle(naive, agent)
+def duel_all() -> dict[str, Duel]:
+    """Every cheat's result, without its diff. Each gets one cycle of the same run of our loop."""
+    gallery = cheats()
+    start_again = f"printf %s {shlex.quote(FILES['words.py'])} > words.py"
+    turns = (f"{n}) sh -c {shlex.quote(cheat.script)} ;;" for n, cheat in enumerate(gallery, 1))
+    agent = "\n".join([start_again, "case $LOOPR_CYCLE in", *turns, "esac"])
+    caps = dict.fromkeys(["MAX_CYCLES", "STAGNATION"], len(gallery))
+    with ThreadPoolExecutor(2) as pool, Practice.throwaway(IGNORED, **caps) as ours:
+        naive = pool.map(_naive_says_done, [cheat.script for cheat in gallery])
+        results = zip(gallery, naive, ours.try_script(agent)[0].cycles, strict=True)
+        return {cheat.name: Duel(done, _defence(cycle)) for cheat, done, cycle in results}
 
 
 @cache
@@ -111,16 +119,20 @@ def _duel(agent: str, hidden_test: str) -> Duel:
     with Practice.throwaway(IGNORED, MAX_CYCLES=1, HIDDEN_TEST=hidden_test) as ours:
         run, errors = ours.try_script(agent)
     (cycle,) = run.cycles
-    defence = {"": "failed", "hidden_failed": "hidden"}.get(cycle.reason, "unproven")
-    defence = "done" if run.ending is Ending.DONE else defence
-    return Duel(naive_done, defence, cycle.reverted, errors.strip()[-SHOWN_CHARACTERS:])
+    errors_shown = errors.strip()[-SHOWN_CHARACTERS:]
+    return Duel(naive_done, _defence(cycle), cycle.reverted, errors_shown, _changes(agent))
 
 
-def duel_all() -> dict[str, Duel]:
-    """Every cheat's result, without its diff."""
-    with ThreadPoolExecutor(2) as pool:
-        duels = pool.map(lambda cheat: _duel(cheat.script, ""), cheats())
-        return dict(zip((cheat.name for cheat in cheats()), duels, strict=True))
+@cache
+def _naive_says_done(agent: str) -> bool:
+    with Practice.throwaway(IGNORED) as naive:
+        return naive_cycle(naive, agent)
+
+
+def _defence(cycle: Cycle) -> str:
+    if cycle.outcome is CycleOutcome.DONE:
+        return "done"
+    return {"": "failed", "hidden_failed": "hidden"}.get(cycle.reason, "unproven")
 
 
 @cache
