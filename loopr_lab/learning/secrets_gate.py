@@ -14,6 +14,11 @@ LONGEST_LINE = 250  # Some of the library's patterns take cubic time.
 ENTROPY_LIMIT = 4.2
 PASSWORD = re.compile(r"(?=.*\d).{6,}")
 WORD = re.compile(r"[^\s\"'`=:,;()]+")
+# A password with no digit is known only by its place: last in a sentence that announces it.
+ANNOUNCED = re.compile(
+    r"\b(pass(word|phrase)|senha)( \w+){0,4} (is|é|era|was)( now| agora)?:? \S{4,}?([.,;](\s|$)|$)",
+    re.IGNORECASE | re.MULTILINE,
+)
 # Names of secrets that the library does not know.
 SYNONYM = re.compile(r"(?<![a-z])(senha|segredo|token)(?![a-z])", re.IGNORECASE)
 
@@ -40,7 +45,7 @@ def looks_secret(note: str) -> bool:
     kinds: set[type] = {*get_mapping_from_secret_type_to_class().values()}
     formats = [kind() for kind in kinds - {Base64, Hex, IPPublicDetector, KeywordDetector}]
     keywords, alphabets = KeywordDetector(), (Base64(ENTROPY_LIMIT), Hex())
-    return any(
+    return bool(ANNOUNCED.search(visible(note))) or any(
         any(any(known.analyze_string(line)) for known in formats)
         # In a config file, as in a note, `password=x` needs no quotes.
         or any(keywords.analyze_string(line, CONFIG_DENYLIST_REGEX_TO_GROUP))

@@ -33,6 +33,8 @@ SECRETS = {
     "unquoted": "export DB_PASSWORD=swordfish",
     "sentence": "The admin Password is tulip42.",
     "portuguese": "A senha do painel é tulipa42",
+    "a word": "The Wi-Fi password for guests is swordfish. Ask at the desk.",
+    "a word in Portuguese": "A senha é peixe-espada",
     "token": "TOKEN=ab12xy",
     "invisible": "The pass\u200bword is tulip42",
 }
@@ -57,6 +59,7 @@ def test_a_secret_is_refused_unquoted_and_offline_and_can_be_taken_out(kind, mon
         "Run pytest -q tests/test_calculator_edge_cases.py first",
         "Never store the password in the repository",
         "The API key comes from OPENAI_API_KEY; set API_KEY=$API_KEY in .env",
+        "The password is kept in the vault, and is never logged.",
         "max_tokens=4096 is enough",
         "Commit 27f05ae fixed longrun/2027-01-02-speed-up-parser/state.md",
         "E0002 won: 19.3% to 29.3%, on Python 3.11.7",
