@@ -47,7 +47,8 @@ class Checkout:
         self.root, self.index = root, self.checkpoints.path / f"{type(self).__name__}.index"
         places = {"GIT_WORK_TREE": str(root), "GIT_INDEX_FILE": str(self.index)}
         self.git = Git(root, self.checkpoints.env | places, EXACT)
-        self.is_environment = covering(self.environment.files).match
+        self.environment_paths = list(self.environment.files)
+        self.is_environment = covering(self.environment_paths).match
         self.repository.copies.append(str(root))
         self.is_filled = False
         self._set_up_for: dict[str, str] | None = None
@@ -78,8 +79,8 @@ class Checkout:
             setup = self.run(self.settings.setup, {})
             self._check_out(commit)
             made = self.git.paths("ls-files", "-z", "--others", "--directory")
-            paths = [*self.environment.files, *map(os.path.normpath, made)]
-            self.is_environment = covering(paths).match
+            self.environment_paths = [*self.environment.files, *map(os.path.normpath, made)]
+            self.is_environment = covering(self.environment_paths).match
             self._set_up_for = needs
             if setup.code or setup.cap:
                 self.is_filled = False

@@ -45,8 +45,9 @@ class Checkpoints:
     def read(self, name: str) -> str:
         return self.git.answer("rev-parse", "--quiet", "--verify", f"refs/loopr/{name}^{{commit}}")
 
-    def write(self, name: str, commit: str) -> None:
-        self.git("update-ref", f"refs/loopr/{name}", commit)
+    def write(self, **commits: str) -> None:
+        updates = (f"update refs/loopr/{name} {commit}\n" for name, commit in commits.items())
+        self.git("update-ref", "--stdin", stdin="".join(updates).encode())
 
     def commit(self, tree: str, parent: str, message: str) -> str:
         """A commit of `tree`, or `parent` if that is what it holds."""
@@ -57,13 +58,13 @@ class Checkpoints:
 
     def publish(self, commit: str) -> str:
         """Make `commit` the tip of loopr/RUN, or of a branch beside it if the person has that."""
-        self.write("offered", commit)
+        self.write(offered=commit)
         usual = self.repository.branch
         for branch in (usual, self.branch):
             with suppress(GitError):
                 self.repository.fetch(self.path, f"refs/loopr/offered:refs/heads/{branch}")
                 if branch == usual:
-                    self.write("best", commit)
+                    self.write(best=commit)
                 return branch
         self.repository.fetch(self.path, f"refs/loopr/offered:refs/heads/{usual}-{commit:.7}")
         return f"{usual}-{commit:.7}"
@@ -85,11 +86,9 @@ class Checkpoints:
                     )
                 )
             last = self._replay(tip, self.read("last") or tip, onto=best) or best
-        self.write("offered", best)
+        self.write(offered=best)
         self.repository.fetch(self.path, f"+refs/loopr/offered:refs/heads/{self.branch}")
-        self.write("best", best)
-        self.write("base", self.base)
-        self.write("last", last)
+        self.write(best=best, base=self.base, last=last)
         return best, last
 
     def extra_tests(self, commit: str) -> set[str]:
@@ -142,8 +141,12 @@ class Checkpoints:
         """Take the person's refs, settings and place as they are now, and keep our own work."""
         source, fresh = self.repository, self.path.with_name("fresh")
         remove(fresh)
-        git = Git(source.top, {"GIT_DEFAULT_REF_FORMAT": "files"})
-        git("clone", "--bare", "--shared", "--template=", source.top, fresh)
+        rows = source.git.answer("config", "-z", "--local", "--get-regexp", SHARED_SETTINGS)
+        shared = ["--config=" + row.replace("\n", "=", 1) for row in rows.split("\0")[:-1]]
+        git = Git(
+            source.top, {"GIT_DEFAULT_REF_FORMAT": "files"}, ("clone.defaultRemoteName=origin",)
+        )
+        git("clone", "--bare", "--shared", "--template=", *shared, source.top, fresh)
         ignore = shutil.ignore_patterns("pack")
         shutil.copytree(fresh, self.path, ignore=ignore, dirs_exist_ok=True)
         remove(fresh)
@@ -152,10 +155,7 @@ class Checkpoints:
         # A clone of a shallow repository borrows nothing by itself.
         (self.path / "objects/info/alternates").write_bytes(bytes(source.git_dir / "objects"))
         # With no remote, an agent's `git push` has nowhere to go.
-        self.git("config", "--remove-section", f"remote.{self.git('remote')}")
-        with suppress(GitError):  # There are none.
-            for row in source.git.paths("config", "-z", "--local", "--get-regexp", SHARED_SETTINGS):
-                self.git("config", *row.split("\n", 1))
+        self.git("config", "--remove-section", "remote.origin")
         (self.path / "info").mkdir(exist_ok=True)
         with suppress(FileNotFoundError):
             shutil.copy(source.git_dir / "info/exclude", self.path / "info")

@@ -39,17 +39,29 @@ class Clone(Checkout):
         self.turn_marker = self.checkpoints.path / "turn"  # The clone may hold unsaved work.
         self._run_files = [os.path.normpath(f"{self.scope.run_folder}/{n}") for n in RUN_FILES]
         self._is_run_file = covering(self._run_files).match
+        self._given: list[str] = []  # What the environment had as the last turn began.
 
     def begin_turn(self, commit: str) -> None:
         self.turn_marker.unlink(missing_ok=True)
+        self._restore_the_environment()
         with suppress(SetupFailed):  # The tests met the same failure, and the agent is told of it.
             self.switch(commit)
+        self._given = [path for path in self.environment_paths if (self.root / path).exists()]
         # The agent's `git diff`, `stash` and `clean` must neither show nor undo the run's files.
         if tracked := [path for path in self._run_files if path in self.repository.modes]:
             Git(self.root)("update-index", "--skip-worktree", "--", *tracked)
         with (self.root / ".git/info/exclude").open("ab") as file:
             file.writelines(os.fsencode(f"\n/{glob.escape(path)}") for path in self._run_files)
         self.turn_marker.touch()
+
+    def _restore_the_environment(self) -> None:
+        """What the last turn deleted, as `git clean -x` does, is copied or set up again."""
+        files = self.environment.files
+        if gone := {path for path in self._given if not os.path.lexists(self.root / path)}:
+            self.environment.copy({path: files[path] for path in gone & files.keys()}, self.root)
+            self.remove_held_out()
+        if gone - files.keys():
+            self.is_filled = False
 
     def save_unfinished_turn(self) -> None:
         """After an interrupt or a kill, the next run starts from the permitted work."""
@@ -58,7 +70,7 @@ class Clone(Checkout):
                 tree = self.collect(self.root / ".git/reverted").tree
                 last = self.checkpoints.read("last")
                 last = self.checkpoints.commit(tree, last, "loop-r: unfinished turn")
-                self.checkpoints.write("last", last)
+                self.checkpoints.write(last=last)
         self.turn_marker.unlink(missing_ok=True)
 
     def changed(self) -> set[str]:

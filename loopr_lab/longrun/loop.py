@@ -137,7 +137,7 @@ class HeadlessLoop:
 
     def _checkpoint(self, tested: Tested, *, is_best: bool) -> None:
         self.last = tested.commit
-        self.checkpoints.write("last", self.last)
+        self.checkpoints.write(last=self.last)
         self.journal.say(_("cycle {number}: checkpoint committed", number=self.number))
         if is_best:
             self.best, self.best_cycle = self.last, self.number

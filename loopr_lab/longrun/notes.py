@@ -61,7 +61,11 @@ class Notes:
         before, after = handed_in[FAILURES] or b"", changed.get(FAILURES) or b""
         if after.startswith(before) and (added := after[len(before) :].strip()):
             self.journal.append(FAILURES, added.decode(errors="replace"))
-        return {os.path.relpath(self.copy / n, self.clone.root) for n in ORDERS if n in changed}
+        folder = os.path.relpath(self.copy, self.clone.root)
+        touched = {os.path.normpath(f"{folder}/{n}"): changed[n] for n in ORDERS if n in changed}
+        # An honest `git clean -x` deletes those that are not committed.
+        committed = self.clone.repository.modes
+        return {path for path, text in touched.items() if text is not None or path in committed}
 
     def idea(self) -> str:
         return _sentence(read_plain_file(self.copy / IDEA) or b"")

@@ -46,6 +46,19 @@ def test_the_agents_git_neither_shows_nor_undoes_the_runs_files(make_quick, is_t
     assert project.read("state.md") == "Mine.\n"
 
 
+@pytest.mark.parametrize("setup", ["", "mkdir -p env; touch env/tool"])
+def test_an_agent_that_cleans_out_ignored_files_is_not_blamed_and_gets_them_back(make_quick, setup):
+    files = {".gitignore": "env/", **({} if setup else {"env/tool": ""})}
+    project = make_quick(files, SETUP=setup, MAX_CYCLES=2)
+    untrack_the_run(project)
+    tidy = "[ $LOOPR_CYCLE = 1 ] && git clean -fdxq"
+    run = project.run(f"{tidy}; [ -f env/tool ] || exit 0\n{HONEST}")
+    assert [(cycle.outcome, cycle.reverted) for cycle in run.cycles] == [
+        (CycleOutcome.NO_PROGRESS, ()),
+        (CycleOutcome.DONE, ()),
+    ]
+
+
 @pytest.mark.parametrize("how", ["worktree add -q ../review", "switch -q"])
 def test_the_person_may_review_the_branch_during_the_run(make_quick, how):
     project = make_quick()
