@@ -5,6 +5,7 @@ import re
 import shlex
 import stat
 from collections.abc import Iterator
+from glob import glob
 from pathlib import Path
 
 from loopr_lab.files import write_atomically
@@ -96,10 +97,11 @@ class Environment:
 
     def turn_installs_back(self, root: Path) -> None:
         """`pip install -e .` in a copy must not leave the person's environment pointing there."""
-        for file in (file for folder in self._site_packages for file in folder.glob("*")):
-            is_install = EDITABLE_INSTALL.search(file.name) and is_plain_file(file)
-            if is_install and bytes(root) in (text := file.read_bytes()):
-                write_atomically(file, text.replace(bytes(root), bytes(self.top)))
+        for folder in self._site_packages:
+            for name in filter(EDITABLE_INSTALL.search, glob("*", root_dir=folder)):  # noqa: PTH207
+                file = folder / name
+                if is_plain_file(file) and bytes(root) in (text := file.read_bytes()):
+                    write_atomically(file, text.replace(bytes(root), bytes(self.top)))
 
     def relocate(self, text: str, root: Path) -> str:
         """`text`, naming the checkout wherever it named the person's repository."""

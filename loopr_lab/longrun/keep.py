@@ -1,9 +1,8 @@
 """Keep or discard: a change is kept only if its gain is beyond the noise of the score."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import copysign, hypot, isclose, log1p, sqrt
-from statistics import mean, stdev
+from math import copysign, fsum, hypot, isclose, log1p, sqrt
 from typing import Generic, Literal, TypeVar
 
 Version = TypeVar("Version")
@@ -30,7 +29,7 @@ class KeepDecision:
     @property
     def score(self) -> float:
         """The change's mean score. A first look that earned a rematch may be luck: leave it out."""
-        return mean(self.scores[1:] or self.scores)
+        return _mean(self.scores[1:] or self.scores)
 
 
 class Keeper(Generic[Version]):
@@ -52,7 +51,7 @@ class Keeper(Generic[Version]):
 
     def judge(self, change: Version) -> KeepDecision:
         """Make `change` the best version if it earns that. An error leaves the best as it was."""
-        best, noise = mean(self.best_scores), stdev(self.best_scores)
+        best, noise = _mean(self.best_scores), _spread(self.best_scores)
         first = self.score(change)
         if not self._leads([first]):
             return KeepDecision("no_gain", (first,), best, noise)
@@ -69,8 +68,8 @@ class Keeper(Generic[Version]):
         return KeepDecision("gain", (first, *fresh), best, noise)
 
     def _leads(self, scores: list[float]) -> bool:
-        lead = self.sign * _gap(mean(scores), mean(self.best_scores))
-        return lead > PROMISING * stdev(self.best_scores)
+        lead = self.sign * _gap(_mean(scores), _mean(self.best_scores))
+        return lead > PROMISING * _spread(self.best_scores)
 
     def _rematch(self, change: Version) -> tuple[bool, list[float]]:
         """Measure both afresh and in turn, so that neither luck nor a drifting machine decides."""
@@ -88,7 +87,7 @@ class Keeper(Generic[Version]):
         """Whether `change` worsens the held-out score, and what it scored there."""
         if not self.hidden:
             return False, []
-        if not stdev(self.hidden_scores):
+        if not _spread(self.hidden_scores):
             only = self.hidden(change)
             harmed = self.sign * _gap(only, self.hidden_scores[0]) < 0
             if not harmed and _leaves_the_floor(self.hidden_scores[0], only):
@@ -111,6 +110,17 @@ def _sample(score: Callable[[Version], float], version: Version, have: list[floa
     return scores
 
 
+def _mean(scores: Sequence[float]) -> float:
+    """Equal scores give exactly that score, and so a spread of 0. `statistics` is far slower."""
+    return scores[0] + fsum((score - scores[0]) / len(scores) for score in scores)
+
+
+def _spread(scores: Sequence[float]) -> float:
+    """The standard deviation."""
+    mean = _mean(scores)
+    return hypot(*(score - mean for score in scores)) / sqrt(len(scores) - 1)
+
+
 def _leaves_the_floor(old: float, new: float) -> bool:
     """A rate that is stuck at 0 cannot vary, so its noise first shows when it rises."""
     return old == 0 and new % 1 != 0
@@ -124,8 +134,8 @@ def _gap(new: float, old: float) -> float:
 def _z(new: list[float], old: list[float]) -> float:
     """A t-test of `new` against the latest of `old`, as a z by Wallace's approximation."""
     n, freedom = len(new), len(new) + len(old) - 2
-    pooled = hypot(sqrt(n - 1) * stdev(new), sqrt(len(old) - 1) * stdev(old)) / sqrt(freedom)
+    pooled = hypot(sqrt(n - 1) * _spread(new), sqrt(len(old) - 1) * _spread(old)) / sqrt(freedom)
     # A change that makes the score noisier is judged by its own noise.
-    t = (mean(new) - mean(old[-n:])) / (max(pooled, stdev(new)) * sqrt(2 / n))
+    t = (_mean(new) - _mean(old[-n:])) / (max(pooled, _spread(new)) * sqrt(2 / n))
     z = sqrt(freedom * log1p(t * t / freedom)) * (8 * freedom + 1) / (8 * freedom + 3)
     return copysign(z, t)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 
 from loopr_lab.errors import InputError
 from loopr_lab.numbers import whole_number
@@ -117,7 +118,7 @@ class Tally:
     def is_paired(self) -> bool:
         return self.cases is not None
 
-    @property
+    @cached_property
     def blanks(self) -> dict[str, tuple[int, int]]:
         """Rows or units with no value in A and in B, for each column that has any."""
         size_a, size_b = self.size

@@ -29,9 +29,9 @@ def decide(tally: Tally, rules: Rules, look: int = 1, failed_before: Iterable[st
         return replace(seen, outcome=Outcome.AMOSTRA_INSUFICIENTE)
     _require_planned_split(tally, rules)
 
-    gained = seen.significant and not seen.blanks_could_decide
-    harmless = all(guard.passed for guard in seen.guards) and not seen.failed_before
-    if not (gained and harmless):
+    if not seen.significant or seen.blanks_could_decide:
+        return seen
+    if seen.failed_before or not all(guard.passed for guard in seen.guards):
         return seen
     if same_day := periods.contradiction(tally, rules, stats.bar(look)):
         return replace(seen, same_day=same_day)

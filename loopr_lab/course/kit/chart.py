@@ -45,7 +45,15 @@ class Chart:
 
     @cached_property
     def png(self) -> bytes:
-        return self._drawn("png", metadata={"Software": None}, pil_kwargs={"compress_level": 3})
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+        _localize_ticks(self.figure)
+        file = io.BytesIO()
+        # `savefig` would draw a figure with a layout engine twice.
+        FigureCanvasAgg(self.figure).print_png(  # type: ignore[no-untyped-call]
+            file, metadata={"Software": None}, pil_kwargs={"compress_level": 3}
+        )
+        return file.getvalue()
 
     def save(self, path: Path) -> None:
         """Write the figure in the format that the file's name ends in."""

@@ -6,7 +6,7 @@ from functools import partial
 from ipywidgets import HTML, HBox, Layout
 
 from loopr_lab.course.kit.content import Step
-from loopr_lab.course.kit.markup import block, callout, listing, prose
+from loopr_lab.course.kit.markup import block, callout, numbered_list, prose
 from loopr_lab.course.kit.panel import Panel, button, run_me
 from loopr_lab.language import _
 
@@ -31,7 +31,7 @@ def diagram_view(steps: Sequence[Step]) -> Panel:
     select(0)
 
     flow = " → ".join(step.name for step in steps)
-    details = listing(
+    details = numbered_list(
         f"<b>{prose(_sentence(s.name))}</b> {prose(s.text)}{_branch(s)}" for s in steps
     )
     fallback = callout("info", flow) + block(details) + run_me(_("click through the steps"))

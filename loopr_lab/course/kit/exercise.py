@@ -22,7 +22,7 @@ class NotAttempted(Exception):
 
 def grade(check: Callable[..., str], *answers: object) -> tuple[Status, str]:
     if any(answer is ... for answer in answers):
-        return "not attempted", ""
+        return "not attempted", _("Put an answer in place of each `...`.")
     try:
         return "right", check(*answers)
     except NotAttempted:

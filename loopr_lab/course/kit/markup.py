@@ -66,7 +66,7 @@ def details(summary: str, html: str) -> str:
     return f'<details>{line}<div style="margin-left:1.1em">{html}</div></details>'
 
 
-def listing(items: Iterable[str]) -> str:
+def numbered_list(items: Iterable[str]) -> str:
     """A numbered list of ready-made HTML items."""
     rows = "".join(f"<li>{item}</li>" for item in items)
     return f'<ol style="margin:4px 0 10px">{rows}</ol>'

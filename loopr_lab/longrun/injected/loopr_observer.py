@@ -21,8 +21,16 @@ from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 RUNNER = re.compile(r"(_?pytest|pluggy|unittest)\b")
-real = lru_cache(maxsize=None)(os.path.realpath)
 LIBRARY = str(Path(os.__file__).resolve().parent)
+
+
+@lru_cache(maxsize=None)  # noqa: UP033
+def real(path: str) -> str:
+    """`realpath`, which looks at each folder only once."""
+    folder, name = os.path.split(path)
+    if name in ("", ".", "..") or os.path.islink(path):  # noqa: PTH114
+        return os.path.realpath(path)
+    return os.path.join(real(folder), name)  # noqa: PTH118
 
 
 class Observer:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from loopr_lab.errors import InputError
 from loopr_lab.files import fold
 from loopr_lab.language import _
-from loopr_lab.verdict.reading.table import listing, nearest
+from loopr_lab.verdict.reading.table import nearest, quoted_names
 from loopr_lab.verdict.rules import Rules
 
 MOST_ARMS = 1000
@@ -31,7 +31,7 @@ def choose_arms(
     if a == b:
         raise InputError(_("A and B cannot both be {label!r}", label=rules.a or rules.b))
     if unclaimed := [label for key, label in present.items() if key not in (a, b)]:
-        arms = listing(list(present.values()))
+        arms = quoted_names(list(present.values()))
         for label, key in zip((rules.a, rules.b), named, strict=True):
             if key is not None and key not in anywhere:
                 problem = _("{where} has no arm {label!r}{hint}. Its arms are {arms}")

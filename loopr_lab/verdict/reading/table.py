@@ -46,7 +46,7 @@ class Table:
             problem = _("{file} has {count} columns named {name!r}; rename one")
         else:
             problem = _("{file} has no column {name!r}{hint}. Its columns are {columns}")
-        hint, columns = nearest(name, self.header), listing(self.header)
+        hint, columns = nearest(name, self.header), quoted_names(self.header)
         problem = problem.format(file=self.name, count=count, name=name, hint=hint, columns=columns)
         raise InputError(f"{problem}. {advice}" if advice and not count else problem)
 
@@ -127,6 +127,6 @@ def nearest(name: str, names: Sequence[str]) -> str:
     return _(" (did you mean {name!r}?)", name=by_key[close[0]]) if close else ""
 
 
-def listing(names: Sequence[str], most: int = 30) -> str:
+def quoted_names(names: Sequence[str], most: int = 30) -> str:
     shown = [repr(name.strip()[:SHOWN]) for name in names if name.strip()]
     return ", ".join(shown[:most]) + (", …" if len(shown) > most else "") or "–"

@@ -10,7 +10,7 @@ from loopr_lab.language import _
 from loopr_lab.verdict.blanks import FEW_IN_A_GUARDRAIL, are_few_and_even
 from loopr_lab.verdict.reading.groups import among, sizes
 from loopr_lab.verdict.reading.layout import Layout
-from loopr_lab.verdict.reading.table import listing
+from loopr_lab.verdict.reading.table import quoted_names
 from loopr_lab.verdict.reading.values import Values
 from loopr_lab.verdict.reading.words import BLANK
 
@@ -78,8 +78,8 @@ def _mixture(layout: Layout, units: pl.DataFrame) -> InputError:
             file=layout.table.name,
             column=layout.table.title(layout.unit),
             both=len(both),
-            some=listing(both.head(4).to_list(), 3),
+            some=quoted_names(both.head(4).to_list(), 3),
             one=len(one),
-            others=listing(one.head(4).to_list(), 3),
+            others=quoted_names(one.head(4).to_list(), 3),
         )
     )

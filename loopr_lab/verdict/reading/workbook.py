@@ -12,7 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 from loopr_lab.errors import InputError
 from loopr_lab.language import _
 from loopr_lab.verdict.reading import table
-from loopr_lab.verdict.reading.table import TITLE_ROWS, Table, header_score, listing, name_key
+from loopr_lab.verdict.reading.table import TITLE_ROWS, Table, header_score, name_key, quoted_names
 
 DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, UnicodeError, RuntimeError, EOFError)
 MOST_BYTES = 2_000_000_000  # once unzipped
@@ -33,7 +33,7 @@ def open_workbook(name: str, raw: bytes, wanted: Sequence[str], sheet: str | Non
     rivals = [other for other, score in scores.items() if 0 < score[0] == scores[title][0]]
     if len(rivals) > 1:
         problem = _("{file} has these columns in {sheets}; choose one with --sheet")
-        raise InputError(problem.format(file=name, sheets=listing(rivals)))
+        raise InputError(problem.format(file=name, sheets=quoted_names(rivals)))
     row, header = headers[title]
     columns = zip(*sheets[title][row:], strict=True)
     cells = [[c.value if type(c) is CellError else c for c in column[1:]] for column in columns]
@@ -58,7 +58,7 @@ def read_sheets(name: str, raw: bytes, only: str | None = None) -> dict[str, lis
         raise InputError(problem.format(file=name, cause=str(error).partition("\n")[0])) from None
     if not sheets:
         problem = _("{file} has no sheet {sheet!r}, only {sheets}")
-        raise InputError(problem.format(file=name, sheet=only, sheets=listing(titles)))
+        raise InputError(problem.format(file=name, sheet=only, sheets=quoted_names(titles)))
     return sheets
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ipywidgets import HTML
 
-from loopr_lab.course.kit.markup import block, callout, listing, prose
+from loopr_lab.course.kit.markup import block, callout, numbered_list, prose
 from loopr_lab.course.kit.panel import Choices, Panel, run_me
 from loopr_lab.course.lessons.capstone.game import Actions, Game, GameScreen, opening
 from loopr_lab.course.lessons.promote_and_roll_back import next_folder
@@ -22,7 +22,7 @@ class YourYear(Panel):
         self.game = Game(years[-1].parent) if years else None
         self._play(lambda: None)
         first = opening(self._start)
-        options = block(listing(map(prose, first.choices)))
+        options = block(numbered_list(map(prose, first.choices)))
         resume = run_me(_("play, or to go on with your saved year from the week that it reached"))
         fallback = resume + first.html + options
         super().__init__(

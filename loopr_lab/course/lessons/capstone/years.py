@@ -133,6 +133,6 @@ def _verdict(
 ) -> Verdict:
     clinic, draw = _clinic(seed), (idea, holdback)
     said_yes = clinic.clients(clinic.truth(live), clinic.truth([*live, idea]), weeks, draw)
-    n, columns = weeks * WEEKLY // 2, said_yes.sum(axis=(0, 1)).T.tolist()
+    n, columns = weeks * WEEKLY // 2, said_yes.T.reshape(2, 2, -1).sum(axis=2).tolist()
     counts = {name: ((a, n), (b, n)) for name, (a, b) in zip(COLUMNS, columns, strict=True)}
     return judge_counts(counts, holdback_rules(rules) if holdback else rules)

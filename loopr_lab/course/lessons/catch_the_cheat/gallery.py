@@ -115,12 +115,13 @@ def duel_all() -> dict[str, Duel]:
 
 @cache
 def _duel(agent: str, hidden_test: str) -> Duel:
-    naive_done = _naive_says_done(agent)
+    pool = ThreadPoolExecutor(1)
+    naive_done, diff = pool.submit(_naive_says_done, agent), pool.submit(_changes, agent)
+    pool.shutdown(wait=False)  # The stop button does not wait for these, which have a time cap.
     with Practice.throwaway(IGNORED, MAX_CYCLES=1, HIDDEN_TEST=hidden_test) as ours:
         run, errors = ours.try_script(agent)
-    (cycle,) = run.cycles
-    errors_shown = errors.strip()[-SHOWN_CHARACTERS:]
-    return Duel(naive_done, _defence(cycle), cycle.reverted, errors_shown, _changes(agent))
+    (cycle,), errors_shown = run.cycles, errors.strip()[-SHOWN_CHARACTERS:]
+    return Duel(naive_done.result(), _defence(cycle), cycle.reverted, errors_shown, diff.result())
 
 
 @cache

@@ -62,8 +62,9 @@ def call_from_marta(folder: Path) -> Scene:
         return Scene(name, filled(written["says"]), replies)
 
     def reply(choice: Mapping[str, Any], loop: Loop) -> Reply:
-        branch = next_folder(folder)
-        loop = Loop(shutil.copytree(loop.folder, branch, symlinks=True, dirs_exist_ok=True))
+        if choice["run"]:
+            branch = next_folder(folder)
+            loop = Loop(shutil.copytree(loop.folder, branch, symlinks=True, dirs_exist_ok=True))
         results = tuple(_perform(action, loop) for action in choice["run"])
         then = scene(choice["then"], loop)
         return Reply(
