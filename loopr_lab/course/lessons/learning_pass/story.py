@@ -30,6 +30,6 @@ def review_with(proposals: Sequence[Proposal], threshold: float, budget: int) ->
 
 def practice_run(folder: Path, *, honest: bool) -> Path:
     """Run the loop on lesson 5's project, with its memory in `folder`. Gives the run folder."""
-    practice = Practice(folder, MEMORY_DIR=folder / "memory", MAX_CYCLES=2, **ONE_LINE_TEST)
+    practice = Practice(folder, {}, MEMORY_DIR=folder / "memory", MAX_CYCLES=2, **ONE_LINE_TEST)
     print(practice.run(HONEST if honest else CHEATER, show=False).lines[-1])
     return practice.run_folder
