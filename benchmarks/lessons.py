@@ -24,4 +24,6 @@ def measure(folder: Path) -> Iterator[tuple[str, ...]]:
     for name in lesson_names():
         yield f"`{name}`", once(folder, "pytest", "--nbval", f"notebooks/{name}.ipynb")
     yield "All lessons, one after another", once(folder, "pytest", "--nbval", "notebooks")
+    in_pairs = ("-n", "2", "--dist", "loadscope")
+    yield "All lessons, two at a time", once(folder, "pytest", "--nbval", *in_pairs, "notebooks")
     yield "`loopr solve`", once(folder, "loopr_lab", "solve", "solved")

@@ -15,8 +15,10 @@ STOPWATCH = """(cell, stillFor) => {
         let start, timer;
         const begin = () => { start ??= performance.now(); };
         cell.addEventListener("keydown", begin, true);
-        const observer = new MutationObserver(() => {
+        const observer = new MutationObserver(async () => {
             if (start === undefined) return;
+            // The browser's work on a new figure counts too.
+            await Promise.allSettled([...cell.querySelectorAll("img")].map((img) => img.decode()));
             const taken = performance.now() - start;
             clearTimeout(timer);
             timer = setTimeout(() => { observer.disconnect(); resolve(taken); }, stillFor);
