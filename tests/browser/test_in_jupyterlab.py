@@ -89,3 +89,25 @@ def test_after_a_restart_the_progress_cell_runs_alone_and_tells_the_truth(lab):
     progress.locator(".jp-InputArea-editor").click()
     lab.page.keyboard.press("Shift+Enter")
     expect(progress).to_contain_text("✓ complete")
+
+
+def test_a_widget_shows_after_the_page_was_reloaded_while_the_kernel_was_busy(lab, tmp_path):
+    lab.run("00_start_here")
+    lab.command("docmanager:save")
+    release = tmp_path / "release"
+    lab.page.evaluate(
+        "code => { jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+        ".requestExecute({ code }) }",
+        f"import os, time\nwhile not os.path.exists({str(release)!r}): time.sleep(0.1)",
+    )
+    lab.page.reload()
+    quiz = lab.cell("lesson.quiz()")
+    quiz.locator(".jp-InputArea-editor").click()
+    lab.page.wait_for_timeout(3000)
+    lab.page.keyboard.press("Control+Enter")
+    lab.page.wait_for_timeout(6000)  # the page gives up asking the kernel for its widgets
+    release.touch()
+    question = load_content("00_start_here").quiz["who_decides"]
+    expect(right := option(quiz, options_of(question, True)[0].say)).to_be_visible()
+    right.click()
+    expect(quiz).to_contain_text("1 of 3 right")

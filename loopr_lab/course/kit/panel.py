@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
+from IPython.core.getipython import get_ipython
 from ipywidgets import HTML, Button, ButtonStyle, HBox, Layout, VBox, Widget
 from ipywidgets.widgets.widget_string import HTMLStyle
 
@@ -17,6 +18,9 @@ WIDE = "64em"  # a panel with room for the longest line of a card
 
 # Each layout and style is a widget too, and would cost the browser a message of its own.
 shared = cache(lambda kind, **traits: kind(**traits))
+if shell := get_ipython():
+    # A reloaded page may not know those of earlier cells, and would hang waiting for them.
+    shell.events.register("pre_run_cell", lambda _cell: shared.cache_clear())
 
 
 class Panel(VBox):  # type: ignore[misc]
