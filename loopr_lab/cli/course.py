@@ -145,11 +145,18 @@ def _add_folder(call: Call) -> None:
     call.add_argument(
         "folder",
         metavar="DIR",
-        type=Path,
+        type=_course_folder,
         nargs="?",
         default=next(around, DEFAULT_FOLDER),
         help=_("your copy of the course (default: the one that you are in, or else loopr-course)"),
     )
+
+
+def _course_folder(text: str) -> Path:
+    """JupyterLab's terminal opens in a copy's `notebooks`, where `.` means that copy."""
+    inside = Path(text).resolve()
+    is_in_a_copy = inside.name == "notebooks" and (inside.parent / MANIFEST).exists()
+    return inside.parent if is_in_a_copy else Path(text)
 
 
 def _add_language(call: Call) -> None:

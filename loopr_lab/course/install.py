@@ -4,6 +4,7 @@ import hashlib
 import json
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from loopr_lab.course.kit.content import lesson_names
@@ -64,13 +65,18 @@ def copy_course(folder: Path, language: Language = "en", *, with_outputs: bool =
     for lesson in lesson_names():
         name = f"notebooks/{notebook_name(lesson, language)}"
         saved = (MATERIAL / name).read_bytes()
-        is_new_edition = _stamp(name, saved) not in handed_out
-        content = saved if with_outputs else _unrun(saved)
+        unrun = _unrun(saved)
+        edition = {_stamp(name, saved), _stamp(name, unrun)}  # new outputs make no new edition
+        is_new_edition = edition.isdisjoint(handed_out)
+        content = saved if with_outputs else unrun
         if not place(name, content, result.written):
             result.kept.append(name)
-            if is_new_edition:
-                place(name.replace(lesson, f"{lesson}-new"), content, result.new_editions)
-        handed_out.add(_stamp(name, saved))
+            for newer in count(1) if is_new_edition else ():  # the last may have edits too
+                if place(
+                    name.replace(lesson, lesson + "-new" * newer), content, result.new_editions
+                ):
+                    break
+        handed_out.update(edition)
     write_atomically(manifest, b"\n".join(sorted(handed_out)) + b"\n")
     return result
 

@@ -45,6 +45,32 @@ def test_a_new_release_updates_only_what_the_learner_left_alone(tmp_path, monkey
     assert all('"new"' in (folder / name).read_text() for name in (beside, SECOND))
     assert copy_course(folder) == install.Copied(kept=[FIRST])
 
+    (folder / beside).write_text("edited too")
+    (release / FIRST).write_text('{"cells": [], "edition": "newer"}')
+    (third,) = copy_course(folder).new_editions
+    assert '"newer"' in (folder / third).read_text()
+    assert (folder / beside).read_text() == "edited too"
+
+
+def test_a_release_that_changes_only_outputs_is_no_new_edition(tmp_path, monkeypatch):
+    release, folder = tmp_path / "release", tmp_path / "course"
+    copy_course(release, with_outputs=True)
+    copy_course(folder)
+    (folder / SECOND).write_text("edited")
+    saved = (release / SECOND).read_text(encoding="utf-8")
+    (release / SECOND).write_text(saved.replace("○ Not", "○ Never"), encoding="utf-8")
+    assert "○ Not" in saved
+    monkeypatch.setattr(install, "MATERIAL", release)
+    assert copy_course(folder) == install.Copied(kept=[SECOND])
+
+
+def test_the_notebooks_folder_stands_for_its_copy(tmp_path, loopr):
+    copy_course(tmp_path)
+    before = files(tmp_path)
+    assert "Files copied: 0" in loopr("lab", tmp_path / "notebooks", "--no-launch").stdout
+    assert files(tmp_path) == before
+    assert "not started" in loopr("progress", tmp_path / "notebooks").stdout
+
 
 def test_lessons_come_unrun_unless_their_outputs_are_asked_for(tmp_path, loopr):
     loopr("lab", tmp_path, "--no-launch")
