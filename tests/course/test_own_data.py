@@ -241,3 +241,22 @@ def test_the_form_sees_a_ramp_by_week_number(form):
     fill(form, hypothesis="H", metric="ok", min_n="100", start=None, end=None, a="A", b="B")
     form.guards.children = ()
     assert verdict_of(form).same_day.column == "ok"
+
+
+@pytest.mark.parametrize(("name", "size"), [("cut-short.csv", 10**6), ("x" * 300, None)])
+def test_the_last_file_is_not_judged_in_place_of_an_upload_that_failed(form, name, size):
+    upload(form, name, REFUNDS, size)
+    form.judge()
+    assert not form.judged
+    assert "Upload a file" in form.result.value
+    assert form.fields["min_n"].value == "212"
+
+
+@pytest.mark.parametrize("typed", ["notebooks/mine.csv", "'mine.csv'", ' "mine.csv" ', "~$my.csv"])
+def test_a_path_is_taken_as_people_paste_it(form, example_csv, tmp_path, monkeypatch, typed):
+    (notebooks := tmp_path / "notebooks").mkdir()
+    monkeypatch.chdir(notebooks)
+    for name in ("mine.csv", "~$my.csv"):
+        (notebooks / name).write_bytes(example_csv.read_bytes())
+    fill(form, file=typed)
+    assert verdict_of(form).metric.b.total == 88

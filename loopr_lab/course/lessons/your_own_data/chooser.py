@@ -34,9 +34,20 @@ class FileChooser:
 
     @property
     def path(self) -> Path:
-        return Path(self.fields["file"].value.strip().strip('"')).expanduser()
+        """JupyterLab's *Copy Path* starts at the course's top folder, and not beside the lesson."""
+        typed = Path(self.fields["file"].value.strip().strip("\"'"))
+        try:
+            typed = typed.expanduser()
+        except RuntimeError:  # Excel's ~$book.xlsx names no user's home
+            typed = typed.absolute()
+        return next(filter(os.path.exists, [typed, ".." / typed]), typed)
 
     def open(self, _change: object = None) -> None:
+        if not self.fields["file"].value.strip():
+            self.outline = Outline()
+            self.status.value = callout("info", _("Upload a file, or type its path."))
+            self.on_change()
+            return
         sheet, sheets = self.fields["sheet"], []
         with suppress(LooprError, OSError):  # reading the columns will say why
             sheets = sheet_names(self.path)
@@ -73,13 +84,10 @@ class FileChooser:
                 self.fields[name].offer(labels, keys.get(chosen, keys.get(name, "")))
 
     def _show_progress(self, share: float) -> None:
-        self.outline = Outline()
+        self.fields["file"].value = ""  # so that the last file is never judged in this one's place
         self.status.value = callout("info", _("Uploading: {share:.0%}", share=share))
-        self.on_change()
 
     def _take_upload(self, name: str, content: bytes) -> None:
         self._show_progress(1)
         with errors_shown(self.fields, self.status):
-            self.fields["file"].value = os.path.relpath(keep(self.folder() / name, content))
-            if not self.outline.columns:  # the same file again
-                self.open()
+            self.fields["file"].value = os.path.relpath(keep(self.folder() / name.strip(), content))

@@ -9,7 +9,7 @@ import ipywidgets as w
 
 from loopr_lab.course.kit.markup import callout, prose
 from loopr_lab.errors import InputError, LooprError
-from loopr_lab.language import _, current_language
+from loopr_lab.language import _, localized_digits
 from loopr_lab.verdict import RULES, Columns, Guardrail, Rules
 from loopr_lab.verdict.columns import LAYOUT_FLAGS
 from loopr_lab.verdict.phrases import tolerance_phrase
@@ -58,7 +58,10 @@ class GuardRow(w.HBox):  # type: ignore[misc]
             control.observe(self.explain, "value")
         self.column.offer(outline.columns, guard and guard.column)
         if guard:
-            self.tolerance.value, self.better.value = _as_typed(guard.amount), guard.better or ""
+            self.tolerance.value, self.better.value = (
+                localized_digits(guard.amount),
+                guard.better or "",
+            )
 
     def offer(self, outline: Outline) -> None:
         self.outline = outline
@@ -159,7 +162,7 @@ def fill_fields(fields: dict[str, Any], rules: Rules | None, hypothesis: str) ->
     fields["merge"].value = ":sum" if rules and rules.unit and rules.unit.summed else ""
     fields["start"].value, fields["end"].value = (rules.start, rules.end) if rules else (None, None)
     for name in ("min_n", "split"):
-        fields[name].value = _as_typed(typed.get(name, ""))
+        fields[name].value = localized_digits(typed.get(name, ""))
     fields["hypothesis"].value = hypothesis
 
 
@@ -178,12 +181,7 @@ def errors_shown(fields: dict[str, Any], place: w.HTML) -> Iterator[None]:
 def field(
     kind: type, label: str, width: str = "25em", label_width: str = "10em", **traits: Any
 ) -> Any:
-    traits |= (
-        {"continuous_update": False} if kind is w.Text else {}
-    )  # or a click overtakes the keys
+    if kind is w.Text:
+        traits["continuous_update"] = False  # or a click overtakes the keys
     style = {"description_width": label_width}
     return kind(description=label, style=style, layout={"width": width}, **traits)
-
-
-def _as_typed(number: str) -> str:
-    return number.replace(".", ",") if current_language() == "pt" else number
