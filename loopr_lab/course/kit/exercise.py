@@ -1,6 +1,7 @@
 """Judging a learner's answer. A check returns praise, or raises `Mistake` or `NotAttempted`."""
 
 import math
+import traceback
 from collections.abc import Callable
 from numbers import Real
 from typing import Any, Literal, TypeVar
@@ -10,6 +11,7 @@ from loopr_lab.language import _
 
 Status = Literal["right", "wrong", "not attempted"]
 T = TypeVar("T")
+LONGEST_ARGUMENT = 160  # characters
 
 
 class Mistake(Exception):
@@ -52,6 +54,8 @@ def expect(answer: object, kind: type[T], described: str) -> T:
 
 
 def number(answer: object) -> float:
+    if isinstance(answer, tuple) and list(map(type, answer)) == [int, int]:
+        raise Mistake(_("That is two numbers. Python writes 0.5 with a point, and never a comma."))
     if not isinstance(answer, Real) or not math.isfinite(answer):
         raise Mistake(
             _("The answer should be a number, and this is `{answer!r:.60}`.", answer=answer)
@@ -60,15 +64,38 @@ def number(answer: object) -> float:
 
 
 def call(function: object, *args: object) -> Any:
-    """Call the learner's function. Starter functions `return ...`."""
+    """What the learner's function returns. Starter functions `return ...`."""
+    result = attempt(function, *args)
+    if result is ...:
+        raise NotAttempted
+    if result is None:
+        nothing = _("`{call}` returned nothing. Is a `return` missing?")
+        raise Mistake(nothing.format(call=_as_code(function, args)))
+    if getattr(result, "ndim", 0):
+        raise Mistake(_("`{call}` returned a whole array.", call=_as_code(function, args)))
+    return result
+
+
+def attempt(function: object, *args: object, allowed: type[Exception] | tuple[()] = ()) -> Any:
+    """The function's result, or the `allowed` error that it raised. It gets copies of lists."""
     if not callable(function):
         raise Mistake(_("Pass the function itself to the check, without calling it."))
     try:
-        result = function(*args)
+        return function(*(list(arg) if isinstance(arg, list) else arg for arg in args))
+    except allowed as error:
+        return error
     except Exception as error:
-        raised = f"{type(error).__name__}: {error}"
-        raise Mistake(_("Your function raised `{error}`.", error=raised)) from error
-    if result is ...:
-        raise NotAttempted
-    require(result is not None, _("Your function returned nothing. Is a `return` missing?"))
-    return result
+        raised = f"{type(error).__name__}: {error}".rstrip(": ")
+        said = _("`{call}` raised `{error}`.", call=_as_code(function, args), error=raised)
+        _ours, *theirs = traceback.extract_tb(error.__traceback__)
+        if theirs and theirs[0].line:
+            said += " " + _("It stopped at the line `{line}`.", line=theirs[0].line)
+        raise Mistake(said) from error
+
+
+def _as_code(function: object, args: tuple[object, ...]) -> str:
+    """The call, for the learner to try. An argument that could not be typed in is left out."""
+    texts = (
+        "…" if "<" in text or len(text) > LONGEST_ARGUMENT else text for text in map(repr, args)
+    )
+    return f"{getattr(function, '__name__', '')}({', '.join(texts)})"

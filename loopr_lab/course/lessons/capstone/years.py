@@ -131,6 +131,8 @@ _clinic = lru_cache(CLINICS)(Clinic)
 def _verdict(
     seed: int, live: tuple[int, ...], idea: int, rules: Rules, weeks: int, holdback: bool
 ) -> Verdict:
+    if idea in live or not {*live, idea} <= IDEAS.keys():
+        raise InputError(_("take each idea from `year.ideas`, and test one that is not in `live`"))
     clinic, draw = _clinic(seed), (idea, holdback)
     said_yes = clinic.clients(clinic.truth(live), clinic.truth([*live, idea]), weeks, draw)
     n, columns = weeks * WEEKLY // 2, said_yes.T.reshape(2, 2, -1).sum(axis=2).tolist()

@@ -41,7 +41,7 @@ def _compare_with_the_package(function: object, draw: random.Random, errors: lis
     right = learning.review_and_learn(
         "day", proposer=lambda _day: Ok(proposals), gate=gate, memory=ours
     )
-    got = call(function, list(proposals), gate, theirs)
+    got = call(function, proposals, gate, theirs)
     if isinstance(right, Err):
         require(isinstance(got, Err), _("When the gate answers `Err`, return that `Err`."))
         wrote = any(map(theirs.entries, FILES))

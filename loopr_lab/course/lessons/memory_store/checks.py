@@ -3,12 +3,14 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from loopr_lab.course.kit.exercise import Mistake, call, expect, require
+from loopr_lab.course.kit.exercise import Mistake, NotAttempted, attempt, call, expect, require
 from loopr_lab.language import _
 from loopr_lab.learning import Add, Err, FakeFs, MemoryStore
 from loopr_lab.learning.entries import join
 
 DISK_BYTES = 50
+# What follows a merged note's opening, with _ in place of each ending.
+JOINED = re.compile(r":?\s+_(\s*([,;]|[,;]?\s(and|e)\s)\s*_)*\.?")
 
 
 def store_with(notes: Sequence[str], budget: int) -> MemoryStore:
@@ -31,7 +33,7 @@ def fits(function: object) -> str:
         cases.append((entries, note, limit, _("Count the characters of the whole joined text.")))
     for entries, note, limit, why in cases:
         right = store_with(entries, limit).apply("memory", Add(note)).ok
-        got = call(function, list(entries), note, limit)
+        got = call(function, entries, note, limit)
         said = _(
             "`fits{case}` gives {got}, not {right}.",
             case=(entries, note, limit),
@@ -52,7 +54,7 @@ def consolidate(function: object) -> str:
     ]:
         notes = [bystander, *(f"{opening} {ending}" for ending in endings)]
         store = store_with(notes, len(join(notes)))
-        ops = call(function, opening, list(endings))
+        ops = call(function, opening, endings)
         for op in ops if isinstance(ops, tuple) else expect(ops, list, _("a list of ops")):
             if isinstance(result := store.apply("memory", op), Err):
                 raise Mistake(_("The store refuses `{op}`: {error}.", op=op, error=result.error))
@@ -70,10 +72,10 @@ def _require_all_and_no_more(merged: str, opening: str, endings: list[str]) -> N
     require(re.match(rf"{re.escape(opening)}\b", merged), lost)
     rest = merged.removeprefix(opening)
     for ending in endings:
-        rest, found = re.subn(rf"\b{re.escape(ending)}\b", "", rest, count=1)
+        rest, found = re.subn(rf"\b{re.escape(ending)}\b", "_", rest, count=1)
         require(found, _("“{note}” no longer says “{fact}”.", note=merged, fact=ending))
-    added = _("“{note}” has words that no note had, which may change its meaning.", note=merged)
-    require(set(re.findall(r"\w+", rest)) <= {"and", "e"}, added)
+    added = _("In “{note}”, join with commas or “and”. Anything else may change its meaning.")
+    require(JOINED.fullmatch(rest), added.format(note=merged))
 
 
 def small_disk(answer: object) -> str:
@@ -81,7 +83,10 @@ def small_disk(answer: object) -> str:
         fs = expect(call(answer), FakeFs, _("a subclass of `FakeFs`"))
         for size in [*range(1, 2 * DISK_BYTES), DISK_BYTES, 1, 5000]:
             before, content = fs.files.get(path), ("é" * (size // 2) + "x" * (size % 2)).encode()
-            refused = call(_is_refused, fs, path, content)
+            returned = attempt(fs.write, path, content, allowed=OSError)
+            if returned is ... and not fs.files:
+                raise NotAttempted
+            refused = isinstance(returned, OSError)
             if size <= DISK_BYTES:
                 require(not refused, _("{n} bytes fit, and your disk refused them.", n=size))
                 require(fs.files.get(path) == content, _("What fits must reach `FakeFs.write`."))
@@ -92,11 +97,3 @@ def small_disk(answer: object) -> str:
                 )
     result = MemoryStore(call(answer), "/agent").apply("memory", Add("x" * (DISK_BYTES + 1)))
     return _("On your disk, the store answers a long note with `{result}`.", result=result)
-
-
-def _is_refused(fs: FakeFs, path: Path, content: bytes) -> object:
-    try:
-        result: object = fs.write(path, content)  # type: ignore[func-returns-value]
-    except OSError:
-        return True
-    return result if result is ... else False

@@ -53,7 +53,7 @@ def sharp_guardrail(rows: object, allowed: object) -> str:
 
 def simulate_peeking(function: object) -> str:
     for rate, looks in SCHEDULES:
-        got = number(call(function, rate, list(looks), TESTS))
+        got = number(call(function, rate, looks, TESTS))
         right = peeking_wins(rate, arms_in(looks))[-1]
         luck = 4.5 * math.sqrt(right * (1 - right) / TESTS) + 2 / TESTS
         require(

@@ -1,10 +1,10 @@
 from itertools import product
 
 from loopr_lab.course.kit.exercise import NotAttempted, call, expect, require
-from loopr_lab.course.lessons.promote_and_roll_back.story import look
+from loopr_lab.course.lessons.promote_and_roll_back.story import V2, look
 from loopr_lab.language import _
 from loopr_lab.promotion import Decided, Entry, Judged, Loop, Promoted, RolledBack, Started
-from loopr_lab.promotion.folder import digest_of
+from loopr_lab.promotion.folder import CANDIDATE, digest_of
 from loopr_lab.promotion.state import State
 from loopr_lab.verdict import Outcome
 from loopr_lab.verdict.serialize import facts
@@ -32,7 +32,7 @@ def current_version(function: object) -> str:
     ledgers: list[list[Entry]] = [[Started("v1", "", ""), _verdict(Outcome.B_GANHOU)]]
     for ledger in ledgers:
         state, moves = State.after(ledger), [entry.event for entry in ledger[2:]]
-        answer, right = call(function, list(moves)), int(state.current[1:])
+        answer, right = call(function, moves), int(state.current[1:])
         wrong = _("After `{moves}` you return `{answer!r:.40}`, and the package says `{right}`.")
         require(
             answer in (right, state.current), wrong.format(moves=moves, answer=answer, right=right)
@@ -64,7 +64,7 @@ def ship_what_was_tested(answer: object) -> str:
         (e.candidate for e in history if isinstance(e, Judged) and e.outcome == "B_GANHOU"), ""
     )
     is_promoted = any(isinstance(entry, Promoted) for entry in history)
-    if not is_promoted and status.pending and status.candidate != tested:
+    if not is_promoted and status.pending and status.candidate and _has_the_late_edit(loop):
         raise NotAttempted
     require(is_promoted, _not_promoted(loop))
     require(status.current != "v1", _("Marta wants v2 live, and v1 is current."))
@@ -75,6 +75,12 @@ def ship_what_was_tested(answer: object) -> str:
     return _(
         "What went live is, byte for byte, what was tested. The discount can be the next test."
     )
+
+
+def _has_the_late_edit(loop: Loop) -> bool:
+    draft = loop.folder / "versoes" / CANDIDATE / "executor.prompt.md"
+    text, winner = draft.read_bytes(), V2.read_bytes()
+    return text.startswith(winner) and bool(text.removeprefix(winner).strip())
 
 
 def _verdict(outcome: Outcome) -> Judged:

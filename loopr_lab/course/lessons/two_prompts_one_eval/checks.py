@@ -19,7 +19,7 @@ def paired_by_hand(function: object) -> str:
     for a, b in _made_up_evals():
         differences = _summary([new - old for old, new in zip(a, b, strict=True)])
         right = compare(Comparison(_summary(a), _summary(b), differences)).statistic
-        got = number(call(function, list(a), list(b)))
+        got = number(call(function, a, b))
         require(
             abs(right) < 0.01 or not math.isclose(got, -right, abs_tol=0.005),
             _("The sign is the wrong way round: a difference is B's score minus A's."),
@@ -47,6 +47,7 @@ def cost_guardrail(answer: object) -> str:
         round(verdict.z, 4) == SWE_BENCH_T and verdict.rules.min_n <= SWE_BENCH_CASES,
         _("Judge the whole of `swe_bench` on `solved`, with a minimum N of 500."),
     )
+    require(verdict.rules.metric.better == "higher", _("More solved cases are better, not fewer."))
     costs = [guard for guard in verdict.guards if fold(guard.rule.column) == "cost"]
     require(costs, _("Add a guardrail on `cost`."))
     guard = costs[0]

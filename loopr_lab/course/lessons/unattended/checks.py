@@ -19,7 +19,7 @@ echo 'from splitter import split; count_words = lambda text: len(split(text))' >
 
 
 def caps(minutes: object, gigabytes: object) -> str:
-    time, memory = number(minutes), number(gigabytes)
+    time, memory = round(number(minutes), 9), round(number(gigabytes), 9)  # 3 * 1.2 is under 3.6
     night = 6 * (time + 5)
     require(time >= 16.8, _("{n:g} minutes is too tight for honest work that takes 14.", n=time))
     require(night <= 240, _("Six stuck cycles, with tests, would take {n:g} minutes.", n=night))
@@ -29,7 +29,7 @@ def caps(minutes: object, gigabytes: object) -> str:
 
 
 def finding(rule: object) -> str:
-    cases = list(product([False, True], [None, 0, 1, 2, 4, 5], [0, 12, 29, 31, 45, 600]))
+    cases = list(product([False, True], [None, 0, 1, 2, 4, 5], [0, 12, 30, 31, 45, 600]))
     for case in cases:
         yours, real = call(rule, *case), real_watchdog(*case)
         message = _(
@@ -85,7 +85,7 @@ def own_project(protected: object, permitted: object) -> str:
         require(path in reverted, _("The agent wrote to `{path}`, and the loop let it.", path=path))
     for path in str(permitted).split():
         require(
-            Path(path).name in ("words.py", "splitter.py"),
+            Path(path.lstrip("/")).as_posix() in ("words.py", "splitter.py"),
             _("`{path}` lets the agent write more than the solution's two files.", path=path),
         )
     return _("The honest work was kept and all else was undone. Learning that cost you nothing.")

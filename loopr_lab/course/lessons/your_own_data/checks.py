@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pandas as pd
 
-from loopr_lab.course.kit.exercise import Mistake, call, expect, require
+from loopr_lab.course.kit.exercise import Mistake, attempt, call, expect, require
 from loopr_lab.course.lessons.verdicts.checks import E0002
 from loopr_lab.course.lessons.your_own_data.story import ROWS_AN_ARM_A_DAY, warehouse
 from loopr_lab.language import _
@@ -20,7 +20,7 @@ def count_answers(function: object) -> str:
         cells = draw.sample(
             ["no", *draw.choices(SPELLINGS[: size + 1], k=size // 3)], 1 + size // 3
         )
-        found = call(function, cells.copy())
+        found = call(function, cells)
         right = judge(pd.DataFrame({"variante": "A", "x": cells}), Rules("x", 99)).metric.a
         require(
             isinstance(found, tuple | list) and [*found] == [right.total, right.n],
@@ -32,14 +32,9 @@ def count_answers(function: object) -> str:
             ),
         )
     for cells in (["sim", "maybe"], ["2", "no"], ["no", "not yet", "yes"], ["simple"], ["10"]):
-        try:
-            found = call(function, cells.copy())
-        except Mistake as mistake:
-            if isinstance(mistake.__cause__, ValueError):
-                continue
-            raise
+        found = attempt(function, cells, allowed=ValueError)
         problem = _("For `{cells}` your function gives `{found}`. Raise a `ValueError` instead.")
-        raise Mistake(problem.format(cells=cells, found=found))
+        require(isinstance(found, ValueError), problem.format(cells=cells, found=found))
     return _("It agrees with `judge` on every list, and stops at a word that it does not know.")
 
 
