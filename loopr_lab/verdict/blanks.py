@@ -3,6 +3,8 @@
 A few blanks, spread over both arms, are left out. Any others are read against B.
 """
 
+import math
+
 from loopr_lab.verdict.counts import Comparison, Mean, Rate, Tally, pooled
 from loopr_lab.verdict.significance import compare
 from loopr_lab.verdict.stats import Z_95, z_score
@@ -13,14 +15,13 @@ FEW_IN_A_GUARDRAIL, FEW_IN_THE_METRIC = 0.1, 0.5
 BEYOND_CHANCE = 3.3
 
 
-def could_hide_breach(tally: Tally, guard: Guardrail) -> bool:
+def could_hide_breach(tally: Tally, guard: Guardrail, metric: Metric) -> bool:
     observed = tally.columns[guard.column]
     if observed.is_numeric:
         # It may be blank wherever it does not apply, as a margin is with no sale.
         if tally.is_paired:
             return 2 * observed.b.n < tally.size[1]
-        is_missing_in_b = 2 * observed.b.n * tally.size[0] < observed.a.n * tally.size[1]
-        return is_missing_in_b and _more_in_b(tally, guard.column) > BEYOND_CHANCE
+        return guard.column in tally.blanks and _is_far_rarer_in_one_arm(tally, guard, metric)
     if _are_incidental(tally, guard.column, FEW_IN_A_GUARDRAIL):
         return False
     harm = int(guard.sign > 0)
@@ -51,6 +52,19 @@ def are_few_and_even(blanks: tuple[int, int], sizes: tuple[int, int], few: float
     (blank_a, blank_b), (size_a, size_b) = blanks, sizes
     is_even = abs(z_score(blank_a, size_a, blank_b, size_b)) <= Z_95
     return is_even and max(blank_a / size_a, blank_b / size_b) <= few
+
+
+def _is_far_rarer_in_one_arm(tally: Tally, guard: Guardrail, metric: Metric) -> bool:
+    """B lost its values, or has many more of them and is past the tolerance if a blank is 0."""
+    observed, gain = tally.columns[guard.column], tally.columns[metric.column]
+    if 0 in tally.size or abs(_more_in_b(tally, guard.column)) <= BEYOND_CHANCE:
+        return False
+    in_a, in_b = observed.a.n / tally.size[0], observed.b.n / tally.size[1]
+    # Three times the sales bring three times the delivery costs, and that is no harm.
+    lift = max(1, (gain.b.value or 0) / (gain.a.value or math.inf))
+    zeros = _filled(observed, tally.size, 0, 0)
+    is_worse = guard.is_breached(zeros.a.value or 0, zeros.b.value or 0)
+    return 2 * in_b < in_a or (in_b > (1 + lift) * in_a and is_worse)
 
 
 def _are_incidental(tally: Tally, column: str, few: float) -> bool:

@@ -108,6 +108,7 @@ class Tally:
     days: Mapping[date | None, Mapping[str, Comparison]] = field(
         default_factory=dict, compare=False, repr=False
     )
+    dated_by: str | None = field(default=None, compare=False, repr=False)  # if it was a guess
 
     @property
     def size(self) -> tuple[int, int]:

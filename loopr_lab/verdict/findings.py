@@ -119,7 +119,7 @@ class Findings:
                 guard,
                 self.tally.columns[guard.column],
                 self.tally.blanks.get(guard.column, (0, 0)),
-                blanks.could_hide_breach(self.tally, guard),
+                blanks.could_hide_breach(self.tally, guard, self.rules.metric),
                 fold(guard.column) in map(fold, self.failed_before),
             )
             for guard in self.rules.guards

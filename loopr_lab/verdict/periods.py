@@ -41,6 +41,9 @@ def contradiction(tally: Tally, rules: Rules, bar: float) -> SameDay | None:
         return None
     column, sign = rules.metric.column, rules.metric.sign
     days = [tally.days[day] for day in sorted(tally.days, key=lambda day: day or date.min)]
+    whole = _within([days], column)
+    if None in tally.days and len(list(_steady_periods(days[1:], column))) > 1:
+        days = days[1:]  # once the split has changed, rows with no date are of no one period
     periods = list(_steady_periods(days, column))
 
     def by_day(column: str) -> Within:
@@ -49,7 +52,7 @@ def contradiction(tally: Tally, rules: Rules, bar: float) -> SameDay | None:
     def objection(column: str) -> SameDay:
         return SameDay(column, by_day(column).delta if by_day(column).weight else None)
 
-    whole, steady, daily = _within([days], column), _within(periods, column), by_day(column)
+    steady, daily = _within(periods, column), by_day(column)
     gain = sign * whole.delta
     is_unchanged = steady.weight >= MOST * whole.weight and sign * steady.delta >= 0.9 * gain
     # A drift too slight to show in the split can still matter, if the days differ enough.
@@ -65,6 +68,21 @@ def contradiction(tally: Tally, rules: Rules, bar: float) -> SameDay | None:
         if not harm.weight or (hidden > harm.error / 2 and guard.is_breached(a, a + harm.delta)):
             return objection(guard.column)
     return None
+
+
+def sets_arms_apart(tally: Tally, column: str) -> bool:
+    """Whether the days tell A's rows from B's far better than the results in `column` do.
+
+    The days of a ramp do. A date that only follows the result, as `last_seen` may, cannot.
+    """
+    days = [tally.days[day] for day in sorted(filter(None, tally.days))]
+    if not (whole := _within([days], column)).error:
+        return False
+    # Each is the share of the variance of a row's arm that it explains.
+    by_days = 1 - _within(_steady_periods(days, column), column).weight / whole.weight
+    result = _within([[tally.columns]], column)
+    by_result = (result.delta / result.error) ** 2 / sum(tally.size)
+    return by_days - by_result > min(3 * by_result, 0.1)
 
 
 def _steady_periods(all_days: list[Day], column: str) -> Iterator[list[Day]]:

@@ -174,8 +174,12 @@ def _obstacles(verdict: Findings) -> Iterator[str]:
         is_numeric = verdict.tally.columns[day.column].is_numeric
         wording = NO_SHARED_DAY if day.delta is None else FALLS_WITHIN_DAYS
         yield _(wording, column=day.column, delta=amount(day.delta or 0, is_numeric))
-        if verdict.tally.first_day is None:  # nobody named the column of dates
-            yield _("If the file's dates are not when rows entered the test, use --date-col")
+        if verdict.tally.dated_by:
+            yield _(
+                "The dates were taken from {column}. If it does not say when rows entered the "
+                'test, name the column that does with --date-col, or give --date-col ""',
+                column=verdict.tally.dated_by,
+            )
     unsure = [guard.rule.column for guard in verdict.guards if guard.status == "blanks"]
     for column in [verdict.rules.metric.column] * verdict.blanks_could_decide + unsure:
         yield _(

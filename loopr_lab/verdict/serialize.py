@@ -43,6 +43,8 @@ def facts(verdict: Verdict) -> dict[str, Any]:
     data = asdict(replace(verdict, tally=replace(verdict.tally, days={})))
     tally = data.pop("tally")
     del tally["days"]
+    if not (verdict.same_day and tally["dated_by"]):
+        del tally["dated_by"]
     # Release 0.1 stored only `a` and `b`, and equal counts should look alike.
     counts = {
         name: {part: value for part, value in column.items() if value}
@@ -64,7 +66,8 @@ def from_dict(data: Mapping[str, Any]) -> Verdict:
     columns = {name: _comparison(**data["counts"][name]) for name in rules.columns}
     rows, units = _pair(data["rows"]), _pair(data["units"]) if data.get("units") else None
     cases = str(data["cases"]) if data.get("cases") else None
-    tally = Tally(columns, rows, dict(data["left_out"]), first, last, units, cases)
+    left_out, dated_by = dict(data["left_out"]), data.get("dated_by")
+    tally = Tally(columns, rows, left_out, first, last, units, cases, dated_by=dated_by)
     look, failed = data.get("look", 1), tuple(map(str, data.get("failed_before", ())))
     same_day = _same_day(rules, *data["same_day"]) if data.get("same_day") else None
     return Verdict(Outcome(data["outcome"]), rules, tally, look, failed, same_day)

@@ -208,3 +208,15 @@ def test_a_guardrail_that_failed_before_stays_failed():
     assert (now.outcome, again.outcome) == (Outcome.B_GANHOU, Outcome.A_SEGUE)
     assert "x failed at an earlier look" in str(again)
     assert (again.guards[0].passed, "WITHIN" in str(again)) == (False, False)
+
+
+@pytest.mark.parametrize(
+    ("sales", "filled", "status"),
+    [((200, 300), (10, 200), "blanks"), ((50, 200), (50, 200), "passed")],
+)
+def test_an_amount_that_is_filled_in_only_when_it_happens(sales, filled, status):
+    """Twenty times the refunds are a harm. Costs that come with each sale are not."""
+    counts = {"sold": [(n, 1000) for n in sales], "lost": [Mean(50 * n, n) for n in filled]}
+    verdict = judge_counts(counts, Rules("sold", 100, ["lost:1:lower"]))
+    assert verdict.guards[0].status == status
+    assert (verdict.outcome is Outcome.B_GANHOU) == (status == "passed")

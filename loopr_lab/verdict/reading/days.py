@@ -25,11 +25,13 @@ FILLER = re.compile(
     r"de|of|at|as|st|nd|rd|th|o|feira|(mon|tue|wed|thu|fri|sat|sun|seg|ter|qua|qui|sex|sab|dom)\w*"
 )
 TIME = (
-    r"(?i)[T\s]\d{1,2}[:h]\d\d(:\d\d([.,]\d+)?)?(\s*[ap]\.?m\.?)?"
-    r"(\s*(Z|(?-i:[A-Z]{2,3}T|UTC)))?(\s*[+-]\d\d(:?\d\d)?)?"
+    r"(?i)[T\s:]\d{1,2}[:h]\d\d(:\d\d([.,]\d+)?)?(\s*[ap]\.?m\.?)?"
+    r"(\s*(Z|(?-i:[A-Z]{2,3}T|UTC)))?(\s*[+-]\d\d(:?\d\d)?)?(\s*[(\[].*)?"
 )
 ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-UNIX_TIME = re.compile(r"1[5-9][0-9]{8}([0-9]{3})?(\.[0-9]+)?")  # from 2017 to 2033
+PACKED = r"^(20[0-9]{2}[01][0-9][0-3][0-9])(T?[0-9]{6}Z?)?$"  # 20260504, perhaps with a time
+UNIX_TIME = r"1[5-9][0-9]{8}([0-9]{3}){0,3}(\.[0-9]+)?"  # from 2017 to 2033
+TICKS_IN_A_SECOND = (1, 1e3, 1e6, 1e9)
 EXCEL_DAY_ZERO = date(1899, 12, 30)
 UNIX_DAY_ZERO = 25569  # as an Excel serial
 
@@ -43,20 +45,17 @@ def without_time(cell: pl.Expr) -> pl.Expr:
     is_common = cell.str.contains(r"^[0-9/.-]{10}[T ][0-9]")  # far cheaper than what follows
     rest = pl.when(~is_common).then(cell).str.strip_chars()
     number = rest.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    serial = (
-        pl.when(number.is_between(1e15, 4e15))
-        .then(number / 86_400_000_000 + UNIX_DAY_ZERO)
-        .when(number.is_between(1e12, 4e12))
-        .then(number / 86_400_000 + UNIX_DAY_ZERO)
-        .when(number.is_between(1e9, 4e9))
-        .then(number / 86_400 + UNIX_DAY_ZERO)
-        .when(number.is_between(2e4, 8e4))
-        .then(number)
-    )
+    serials = [
+        pl.when(number.is_between(1e9 * ticks, 4e9 * ticks)).then(
+            number / (86_400 * ticks) + UNIX_DAY_ZERO
+        )
+        for ticks in TICKS_IN_A_SECOND
+    ]
+    serial = pl.coalesce(*serials, pl.when(number.is_between(2e4, 8e4)).then(number))
     return pl.coalesce(
         pl.when(is_common).then(cell.str.head(10)),
         serial.floor().cast(pl.Int64).cast(pl.String),
-        rest.str.replace(TIME, " "),
+        rest.str.replace(PACKED, "$1").str.replace(TIME, " "),
     )
 
 
@@ -94,10 +93,12 @@ def holds_days(cells: pl.Series, is_expected: bool) -> bool:
     top = cells.drop_nulls().head(20).cast(pl.String)
     if is_expected:
         return any(map(is_day, pl.select(without_time(pl.lit(top))).to_series().drop_nulls()))
-    return bool(len(top)) and all(
-        UNIX_TIME.fullmatch(cell) or (not cell.isdigit() and is_day(re.sub(TIME, " ", cell)))
-        for cell in top
-    )
+    return len(top) < 2 * sum(map(_is_plainly_a_day, top))
+
+
+def _is_plainly_a_day(cell: str) -> bool:
+    is_stamp = re.fullmatch(UNIX_TIME, cell) or re.fullmatch(PACKED, cell)
+    return bool(is_stamp) or (not cell.isdigit() and is_day(re.sub(TIME, " ", cell)))
 
 
 def is_day(cell: str) -> bool:

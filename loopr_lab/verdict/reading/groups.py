@@ -99,5 +99,5 @@ def _day_cell(layout: Layout) -> pl.Expr:
     sample, cell = layout.table.sample[layout.day], pl.col(layout.day)
     if sample.dtype in (pl.Date, pl.Datetime):
         return cell.dt.date()
-    has_times = sample.cast(pl.String).str.contains(r"\d[:h]\d|^\d{10}|^\d{5}[.,]").any()
+    has_times = sample.cast(pl.String).str.contains(r"\d[:h]\d|^\d{8}T?\d\d|^\d{5}[.,]").any()
     return without_time(cell.cast(pl.String)) if has_times else cell

@@ -1,26 +1,16 @@
 """Which of a table's columns a verdict reads."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
-
-import polars as pl
 
 from loopr_lab.errors import InputError
 from loopr_lab.language import _
 from loopr_lab.verdict.columns import DEFAULT_DATE, DEFAULT_ID, DEFAULT_VARIANT, Columns
+from loopr_lab.verdict.reading.date_columns import date_columns, likely_day, likely_period
 from loopr_lab.verdict.reading.days import holds_days
-from loopr_lab.verdict.reading.table import Table, name_words
+from loopr_lab.verdict.reading.table import Table
 from loopr_lab.verdict.rules import Rules
-
-# Dates that do not say when a row entered the test.
-OTHER_DATES = re.compile(r"\b(last|ultim|updat|atualiz|end\b|fim|expir|venc|vers|model|birth|nasc)")
-# Dates that say it only if the table has no better ones.
-WEAK_DATES = re.compile(r"\b(sign|regist|cadastr|join|creat|cria|export|clos|status)")
-NAMES_A_DAY = re.compile(r".*\bdate|(data|dt)\b.*|day|dia|.*timestamp|ts")
-NAMES_A_PERIOD = re.compile(r"(week|month|period|day|date|semana|mes|periodo|dia|data)( n\w*)?")
-MOST_PERIODS, LONGEST_PERIOD = 120, 16  # labels, and characters in one
 
 
 @dataclass(frozen=True)
@@ -60,7 +50,7 @@ class Layout:
             # In English, "data" may be anything.
             day = table.find(DEFAULT_DATE) if table.has(DEFAULT_DATE) else None
             if not (day and holds_days(table.sample[day], is_expected=True)):
-                day = guessed = likely_day(table) or _likely_period(table)
+                day = guessed = likely_day(table) or likely_period(table)
                 if day in (arm, unit, *values.values()):  # such as arms named by their period
                     day = guessed = None
 
@@ -73,26 +63,8 @@ class Layout:
             table, arm, day, bool(guessed), None if id_ == unit else id_, unit, values, numeric
         )
 
-
-def likely_day(table: Table) -> str | None:
-    """The first column with a date in nearly every row."""
-    dated = (c.name for c, name in _full(table) if holds_days(c, bool(NAMES_A_DAY.fullmatch(name))))
-    return next(dated, None)
-
-
-def _likely_period(table: Table) -> str | None:
-    """A column of weeks or months, under whatever labels: 3, 2026-W03 or Jan 2026."""
-    for cells, name in _full(table):
-        if NAMES_A_PERIOD.fullmatch(name) and not cells.dtype.is_nested():
-            labels = {*map(str, cells)}
-            if len(labels) <= MOST_PERIODS and all(len(text) <= LONGEST_PERIOD for text in labels):
-                return cells.name
-    return None
-
-
-def _full(table: Table) -> list[tuple[pl.Series, str]]:
-    """The columns that might say when, and their names. One with gaps may depend on the result."""
-    full = (cells for cells in table.sample if cells.null_count() <= len(cells) / 20)
-    named = ((cells, name_words(table.title(cells.name))) for cells in full)
-    usable = (column for column in named if not OTHER_DATES.search(column[1]))
-    return sorted(usable, key=lambda column: bool(WEAK_DATES.search(column[1])))
+    def by_other_dates(self) -> list[Self]:
+        """The same layout under each other column that might say when."""
+        used = (self.arm, self.day, self.id, self.unit, *self.values.values())
+        others = (column for column in date_columns(self.table) if column not in used)
+        return [replace(self, day=column, is_day_guessed=True) for column in others]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loopr_lab.verdict.reading.arms import MOST_ARMS, arm_key
-from loopr_lab.verdict.reading.layout import likely_day
+from loopr_lab.verdict.reading.date_columns import likely_day
 from loopr_lab.verdict.reading.sources import WORKBOOKS, with_table
 from loopr_lab.verdict.reading.table import Table
 from loopr_lab.verdict.reading.words import is_word

@@ -14,12 +14,18 @@ from loopr_lab.verdict.reading.words import is_blank
 
 MANY_ROWS = 1_000_000  # from here on, NumPy's faster sort pays for its import
 MOST_SUSPECTS = 1000  # far more than there are spellings of a blank id
-FEWEST_USERS = 6  # a few values that keep to one arm describe the arm: its version, its prices
+FEWEST_USERS = 6  # fewer values that keep to one arm may describe it: its versions, its prices
 NAMES_SOMEBODY = re.compile(
     r"(.*\.|(id|cod|codigo|nome)(d[oae])?)?(user|usuario|cliente?|customer|visitor|visitante|player"
     r"|jogador|patient|paciente|person|pessoa|member|account|conta|email|phone|telefone|cpf|uid"
+    r"|participante?|student|aluno|respondent"
     r"|session|sessao|case|caso|task|tarefa|question|pergunta|sample|instance)"
     r"(id|uuid|key|name|hash|code|number)?"
+)
+NAMES_AN_ID = re.compile(r"(id|cod|codigo) .*|.* (id|uid|uuid|key|token)|token")
+NAMES_A_VARIANT = re.compile(
+    r"\b(vers|varia|arm|treat|trata|cond|group|grupo|cell|templ|model|prompt|creativ|plan|offer"
+    r"|ofert|release|build|page|pagina|subject|assunto|messag|mensag|campa|e?mail)"
 )
 NAMES_A_MEASURE = re.compile(
     r"\b(\w*token|word|palavra|char|length|size|tamanho|ms|sec|second|min|minute|time|tempo"
@@ -35,7 +41,8 @@ def hashes(layout: Layout) -> dict[str, pl.Expr]:
     table = layout.table
     day = None if layout.is_day_guessed else layout.day  # an id may look like a Unix time
     unused = {*table.sample.columns} - {layout.arm, day, layout.id, *layout.values.values()}
-    columns = [] if layout.unit else [c for c in sorted(unused) if _may_name_users(layout, c)]
+    is_suspect = _names_somebody if layout.unit else _may_name_users
+    columns = [c for c in sorted(unused - {layout.unit}) if is_suspect(layout, c)]
     return {
         f"hash {column}": pl.when(pl.col(column).is_not_null()).then(_text(layout, column).hash())
         for column in [*columns, *filter(None, [layout.id])]
@@ -49,29 +56,48 @@ def require_no_repeats(
     repeating = [cells.name for cells in hashed if len(_repeated(cells))]
     if not repeating:
         return
-    rows = among(keyed_rows(layout, **hashes(layout)), counted)
-    found = rows.select("row", "is_b", *repeating, metric=metric).collect(engine="streaming")
-    for name in reversed(repeating):
-        column = name.removeprefix("hash ")
-        if column == layout.id:
-            _require_unique(layout, column, found)
-        else:
-            _require_no_users(layout, column, found.rename({name: "who"}))
+    unit = _text(layout, layout.unit).hash() if layout.unit else pl.col("row")
+    rows = among(keyed_rows(layout, unit=unit, **hashes(layout)), counted)
+    found = rows.select("row", "is_b", "unit", *repeating, metric=metric).collect(
+        engine="streaming"
+    )
+    if layout.id and f"hash {layout.id}" in repeating:
+        _require_unique(layout, layout.id, found)
+    if layout.unit:
+        if found["unit"].is_unique().all():
+            return  # this is how a person says that rows really were assigned one by one
+        found = found.sort("row").unique(["unit", "is_b"], keep="first")
+    # A user's age repeats just as their id does, and the error should name the id.
+    columns = {name.removeprefix("hash "): found[name] for name in repeating}
+    for column in sorted(
+        columns.keys() - {layout.id},
+        key=lambda c: (not _names_somebody(layout, c), -columns[c].n_unique(), c),
+    ):
+        _require_no_users(layout, column, found.with_columns(who=columns[column]))
+
+
+def _names_somebody(layout: Layout, column: str) -> bool:
+    name = name_key(layout.table.title(column))
+    return _is_plain(layout.table.sample[column]) and bool(NAMES_SOMEBODY.fullmatch(name))
+
+
+def _is_plain(cells: pl.Series) -> bool:
+    return not (cells.dtype.is_nested() or cells.dtype.is_temporal() or cells.dtype == pl.Object)
 
 
 def _may_name_users(layout: Layout, column: str) -> bool:
-    cells, title = layout.table.sample[column], layout.table.title(column)
-    if cells.dtype.is_nested() or cells.dtype.is_temporal() or cells.dtype == pl.Object:
-        return False
-    if NAMES_SOMEBODY.fullmatch(name_key(title)):
-        return True
+    cells, name = layout.table.sample[column], name_words(layout.table.title(column))
+    if not _is_plain(cells) or _names_somebody(layout, column):
+        return _is_plain(cells)
     pairs = {*zip(cells, layout.table.sample[layout.arm], strict=True)}
     texts = {str(cell) for cell, _arm in pairs if cell is not None}
-    is_category = len(texts) <= MOST_SPELLINGS and len(pairs) > 1.5 * len(texts)
+    if len(texts) <= MOST_SPELLINGS and len(pairs) > 1.5 * len(texts):
+        return False  # a category
+    if NAMES_AN_ID.fullmatch(name):
+        return True
     if all(text.isdigit() for text in texts):
-        return not (is_category or NAMES_A_MEASURE.search(name_words(title)))
-    is_measure = any(map(FRACTION.fullmatch, texts))
-    return not (is_category or is_measure or holds_days(cells, is_expected=False))
+        return not NAMES_A_MEASURE.search(name)
+    return not (any(map(FRACTION.fullmatch, texts)) or holds_days(cells, is_expected=False))
 
 
 def _require_unique(layout: Layout, column: str, rows: pl.DataFrame) -> None:
@@ -115,11 +141,13 @@ def _require_no_users(layout: Layout, column: str, rows: pl.DataFrame) -> None:
     in_one_arm, by_chance = (in_b == 0) | (in_b == n), share**n + (1 - share) ** n
     excess, room = (in_one_arm - by_chance).sum(), float((1 - by_chance).sum())
     keeps_to_an_arm = excess > max(0.7 * room, 4 * math.sqrt((by_chance * (1 - by_chance)).sum()))
-    is_rerun = ((n > 2) & (2 * in_b == n)).sum() > max(3, 0.8 * len(n))
-    values = rows["who"].n_unique()
+    is_rerun = not layout.unit and ((n > 2) & (2 * in_b == n)).sum() > max(3, 0.8 * len(n))
+    values, name = rows["who"].n_unique(), name_words(layout.table.title(column))
 
-    if NAMES_SOMEBODY.fullmatch(name_key(layout.table.title(column))):
-        are_users = (is_rerun or keeps_to_an_arm) and values > 3
+    if _names_somebody(layout, column):
+        # Two or three values of `email` are more likely its wordings.
+        is_an_id = NAMES_AN_ID.fullmatch(name) and not NAMES_A_VARIANT.search(name)
+        are_users = (is_rerun or keeps_to_an_arm) and (values > 3 or is_an_id)
     else:
         # Under any other name, only rows with like results would overstate the evidence.
         variance = rows.select((surprise**2).mean()).item() or 0
@@ -129,7 +157,9 @@ def _require_no_users(layout: Layout, column: str, rows: pl.DataFrame) -> None:
         sample = layout.table.sample[column].drop_nulls()
         are_ids = values > MOST_SPELLINGS and all(LIKE_AN_ID.fullmatch(str(c)) for c in sample)
         are_many = (len(users) >= FEWEST_USERS or are_ids) and is_mostly_own
-        are_users = (is_rerun or (keeps_to_an_arm and are_many)) and users["alike"].sum() > noise
+        are_few = n.sum() == len(rows) and in_one_arm.all() and _may_be_few_users(rows, name)
+        are_assigned = keeps_to_an_arm and (are_many or are_few)
+        are_users = (is_rerun or are_assigned) and users["alike"].sum() > noise
     if are_users:
         problem = _(
             "is in {rows:,.0f} rows, so the column seems to name users or cases, and their repeats "
@@ -139,6 +169,14 @@ def _require_no_users(layout: Layout, column: str, rows: pl.DataFrame) -> None:
             column=layout.table.title(column),
         )
         raise layout.table.cell_error(column, users["row"][0], problem)
+
+
+def _may_be_few_users(rows: pl.DataFrame, name: str) -> bool:
+    """Each arm has several values, which say more than the arm and the result already do."""
+    results = rows.n_unique(["is_b", "metric"])
+    is_a_status = rows.n_unique(["who", "is_b", "metric"]) == results <= MOST_SPELLINGS
+    in_each_arm = (rows.filter(is_b=is_b)["who"].n_unique() for is_b in (False, True))
+    return min(in_each_arm) > 1 and not (is_a_status or NAMES_A_VARIANT.search(name))
 
 
 def _text(layout: Layout, column: str) -> pl.Expr:

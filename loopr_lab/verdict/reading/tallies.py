@@ -41,8 +41,9 @@ class Window:
             left_out[label] += rows
         dates = [day for day in self.days if day <= until]
         first, last = (dates[0], dates[-1]) if dates else (None, None)
-        if self.layout.is_day_guessed:
-            first = last = None
+        guess = None
+        if self.layout.day and self.layout.is_day_guessed:
+            first, last, guess = None, None, self.layout.table.title(self.layout.day)
 
         parts, values, units, cases = groups, self.values, None, None
         if self.rows is not None and self.rules.unit:
@@ -52,7 +53,7 @@ class Window:
             values = [self._unit_values(parts, position) for position in range(len(values))]
         whole = self._compare(parts, values, pl.lit(None)).get(None) or self._columns(values, {})
         days = self._compare(parts, values, pl.col("date")) if dates and not cases else {}
-        return Tally(whole, sizes(groups), dict(left_out), first, last, units, cases, days)
+        return Tally(whole, sizes(groups), dict(left_out), first, last, units, cases, days, guess)
 
     def _unit_values(self, units: pl.DataFrame, position: int) -> Values:
         is_whole = units[str(position)].is_in([0.0, 1.0]).all()

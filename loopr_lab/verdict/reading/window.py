@@ -1,8 +1,8 @@
 """Which of a table's rows count, and for which arm."""
 
+from collections.abc import Callable
 from datetime import date
-from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -16,24 +16,28 @@ from loopr_lab.verdict.reading.groups import count_groups, keyed_rows
 from loopr_lab.verdict.reading.layout import Layout
 from loopr_lab.verdict.reading.repeats import hashes, require_no_repeats
 from loopr_lab.verdict.reading.sources import with_table
-from loopr_lab.verdict.reading.table import Table, name_key
+from loopr_lab.verdict.reading.table import name_key
 from loopr_lab.verdict.reading.tallies import Window
 from loopr_lab.verdict.reading.values import read_values
 from loopr_lab.verdict.reading.words import is_blank, is_word
 from loopr_lab.verdict.rules import Rules
 
+T = TypeVar("T")
 
-def read_window(source: Any, rules: Rules, columns: Columns) -> Window:
+
+def with_layout(source: Any, rules: Rules, columns: Columns, use: Callable[[Layout], T]) -> T:
+    """Open `source`, find the columns that the rules name, and `use` them."""
     wanted = (columns.variant or DEFAULT_VARIANT, *rules.columns)
-    return with_table(source, partial(_window, rules=rules, columns=columns), columns.sheet, wanted)
+    return with_table(
+        source, lambda table: use(Layout.find(table, rules, columns)), columns.sheet, wanted
+    )
 
 
-def _window(table: Table, rules: Rules, columns: Columns) -> Window:
-    layout = Layout.find(table, rules, columns)
+def read_window(layout: Layout, rules: Rules, columns: Columns) -> Window:
     watched = hashes(layout)
     rows, kept = keyed_rows(layout, **watched), None
     if layout.unit:
-        unit = table.text(layout.unit).str.strip_chars()
+        unit = layout.table.text(layout.unit).str.strip_chars()
         kept = keyed_rows(layout, unit=unit, **watched).collect(engine="streaming")
         rows = kept.lazy()
     groups, hashed = count_groups(layout, rows, list(watched))

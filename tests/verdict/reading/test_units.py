@@ -263,3 +263,54 @@ def test_the_reference_periods(reference_data, name, title):
     rows = pd.read_csv(reference_data / "traps" / name).rename(columns={"data": title})
     verdict = judge(rows, Rules("resposta", 100))
     assert (verdict.outcome, verdict.same_day.column) == (Outcome.A_SEGUE, "resposta")
+
+
+def few_users(rates, name):
+    user = np.repeat(np.arange(len(rates)), 150)
+    ok = np.random.default_rng(0).random(len(user)) < np.array(rates)[user]
+    return pd.DataFrame({name: user + 101, "variante": np.where(user % 2, "B", "A"), "ok": ok})
+
+
+@pytest.mark.parametrize(
+    ("name", "rates"),
+    [("k", [0.1, 0.3, 0.3, 0.9]), ("loja", [0, 0, 1, 1, 0]), ("user_id", [0.1, 0.5])],
+)
+def test_a_handful_of_users_is_named(name, rates):
+    with pytest.raises(InputError, match=f"is in 150 rows.*--unit {name}"):
+        judge(few_users(rates, name), PLAIN)
+
+
+def test_a_handful_of_values_may_describe_the_arm_or_the_result():
+    rows = few_users([0.1, 0.3, 0.3, 0.9], "template")
+    is_b = rows["variante"].eq("B")
+    rows = rows.assign(
+        email_id=is_b + 1,
+        state=rows["variante"] + rows["ok"].astype(str),
+        saw_it=np.where(is_b, rows["template"], 0),
+    )
+    assert judge(rows, PLAIN).outcome is Outcome.B_GANHOU
+
+
+@pytest.mark.parametrize("name", ["user_pseudo_id", "score_id", "device_token"])
+@pytest.mark.parametrize("spelling", ["{}", "1234567{}.1612345671"])
+def test_an_id_that_looks_like_a_measure_is_named(name, spelling):
+    rows = visits()
+    rows[name] = rows.pop("who").map(spelling.format)
+    with pytest.raises(InputError, match=f"--unit {name}"):
+        judge(rows, PLAIN)
+
+
+def test_the_users_id_is_named_before_what_describes_them():
+    rows = visits()
+    with pytest.raises(InputError, match="--unit who"):
+        judge(rows.assign(age=np.maximum(rows["who"], 10 + rows["who"] % 2)), PLAIN)
+
+
+def test_a_unit_smaller_than_what_was_assigned_is_refused():
+    rows = visits().rename(columns={"who": "user_id"})
+    rows["visit"] = rows["user_id"] * 10 + rows.groupby("user_id").cumcount() // 3
+    with pytest.raises(InputError, match=r"is in 4 rows.*--unit user_id"):
+        judge(rows, replace(PLAIN, unit="visit"))
+    assert judge(rows, replace(PLAIN, unit="user_id")).tally.units == (30, 30)
+    in_both_arms = rows.assign(user_id=rows["visit"] // 20)
+    assert judge(in_both_arms, replace(PLAIN, unit="visit")).tally.units == (120, 120)
