@@ -19,8 +19,15 @@ ANNOUNCED = re.compile(
     r"\b(pass(word|phrase)|senha)( \w+){0,4} (is|é|era|was)( now| agora)?:? \S{4,}?([.,;](\s|$)|$)",
     re.IGNORECASE | re.MULTILINE,
 )
+# Also by its place: in a URL with no user, or after the flags of curl and mysql.
+IN_A_COMMAND = re.compile(
+    r"://:[^\s@$<{]+@|\bcurl .*(-u|--user)[ =]?\S+:[^\s$<{]|\b(mysql\w*|mariadb) (.* )?-p[^\s$<{]"
+)
 # Names of secrets that the library does not know.
-SYNONYM = re.compile(r"(?<![a-z])(senha|segredo|token)(?![a-z])", re.IGNORECASE)
+SYNONYM = re.compile(r"(?<![a-z])(senha|segredo|chave|token|bearer)(?![a-z])", re.IGNORECASE)
+# A prefix, as in sk-, hides these from the library.
+HEX_KEY = re.compile(r"(?<=[a-z\d][-_])[\da-f]{32,}\b")
+COUNT_OF_TOKENS = re.compile(r"\btokens? (budget|limit|count|cap|usage)\b", re.IGNORECASE)
 
 
 def no_secrets_gate() -> Gate:
@@ -45,8 +52,10 @@ def looks_secret(note: str) -> bool:
     kinds: set[type] = {*get_mapping_from_secret_type_to_class().values()}
     formats = [kind() for kind in kinds - {Base64, Hex, IPPublicDetector, KeywordDetector}]
     keywords, alphabets = KeywordDetector(), (Base64(ENTROPY_LIMIT), Hex())
-    return bool(ANNOUNCED.search(visible(note))) or any(
-        any(any(known.analyze_string(line)) for known in formats)
+    note = visible(note)
+    return bool(ANNOUNCED.search(note)) or any(
+        IN_A_COMMAND.search(line)
+        or any(any(known.analyze_string(line)) for known in formats)
         # In a config file, as in a note, `password=x` needs no quotes.
         or any(keywords.analyze_string(line, CONFIG_DENYLIST_REGEX_TO_GROUP))
         or any(
@@ -54,14 +63,15 @@ def looks_secret(note: str) -> bool:
             for alphabet in alphabets
             for quoted in alphabet.analyze_string(line)
         )
-        for line in _as_source_code(visible(note))
+        for line in _as_source_code(note)
     )
 
 
 def _as_source_code(note: str) -> Iterator[str]:
     """The library reads code, so `password is tulip42` also gives `password_is="tulip42"`."""
-    lines = textwrap.wrap(note, LONGEST_LINE, break_on_hyphens=False)
+    lines = textwrap.wrap(COUNT_OF_TOKENS.sub("count", note), LONGEST_LINE, break_on_hyphens=False)
     yield from lines
+    yield from (f'"{key}"' for key in HEX_KEY.findall(note))
     words = [word.strip(".") for line in lines for word in WORD.findall(line)]
     for index, word in enumerate(words):
         before = words[max(0, index - 4) : index] if PASSWORD.fullmatch(word) else []

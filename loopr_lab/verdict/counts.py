@@ -8,8 +8,6 @@ from functools import cached_property
 
 from loopr_lab.errors import InputError
 from loopr_lab.numbers import whole_number
-from loopr_lab.verdict import stats
-from loopr_lab.verdict.stats import Interval
 
 # Keys of `Tally.left_out` that are not an arm's label.
 NO_ARM, NO_DATE, OUTSIDE = REASONS = "(no arm)", "(no date)", "(outside the window)"
@@ -38,10 +36,6 @@ class Rate:
     @property
     def variance(self) -> float | None:
         return self.yes * (self.n - self.yes) / (self.n * (self.n - 1)) if self.n > 1 else None
-
-    @property
-    def interval(self) -> Interval | None:
-        return stats.rate_interval(self.yes, self.n) if self.n else None
 
 
 @dataclass(frozen=True)

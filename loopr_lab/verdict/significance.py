@@ -58,7 +58,7 @@ def compare(observed: Comparison, bar: float = Z_95) -> Effect:
 def arm_interval(arm: Rate | Mean) -> Interval | None:
     """The 95% interval of one arm's own rate or mean."""
     if isinstance(arm, Rate):
-        return arm.interval
+        return stats.rate_interval(arm.yes, arm.n) if arm.n else None
     return _t_test("paired", arm.value, [arm], Z_95).interval
 
 

@@ -32,6 +32,10 @@ LIMIT = re.compile(
     r"|\b(keep|stays?|remains?|stop if|exceeds?|ficar?|manter|mantenha|parar se|ultrapass\w+)"
     r"\b(?=.*\d(?: ?%|[.,]\d))"
 )
+SAYS_A_DIRECTION = re.compile(
+    r"\b(higher|lower|maior|menor)( values?)? (is|are|e) (better|melhor)"
+    r"|(better when|melhor quando|:) (higher|lower|maior|menor)\W*$"
+)
 BAD_LINE = N_(
     "line {n}: {error}. Write a rule like `Minimum N: 212`, and a guardrail like "
     "`Guardrail reclamou: 0.01`, `Guardrail margem: may fall by 2%` or "
@@ -161,12 +165,14 @@ class Page:
             raise InputError(_("{name} is given twice, with different values", name=guard.column))
 
     def _is_note(self, line: Line, text: str) -> bool:
-        """It has no number, or is prose that puts no limit on one."""
+        """It has no number, or is prose that puts no limit on one. A direction is never a note."""
         limits = (said for said in LIMIT.finditer(text) if said[0] not in self.guards)
         if any(_has_number(text[limit.end() :]) for limit in limits):
             return False
         if line.number <= self._notes_end:
             return line.kind == "row" or not (_has_number(text) and LABELLED.match(text))
+        if SAYS_A_DIRECTION.search(text):
+            return False
         return not _has_number(text) or (line.kind == "text" and _is_prose(text))
 
 
@@ -180,7 +186,8 @@ def _introduces_guardrails(line: Line) -> bool:
 def _is_remark(line: Line, text: str) -> bool:
     """Among guardrails, only a sentence that limits nothing and has no number but a date."""
     has_number = _has_number(re.sub(r"\d{4}-\d\d-\d\d", "", text))
-    return line.kind == "text" and _is_prose(text) and not (has_number or LIMIT.search(text))
+    may_be_a_rule = has_number or LIMIT.search(text) or SAYS_A_DIRECTION.search(text)
+    return line.kind == "text" and _is_prose(text) and not may_be_a_rule
 
 
 def _is_prose(text: str) -> bool:

@@ -281,3 +281,15 @@ def test_a_page_with_a_section_for_its_hypothesis():
         "wait:lower",
         "margem:0.01:higher",
     ]
+
+
+@pytest.mark.parametrize("guards", ["Guardrail delivered: 1%", "## Guardrails\n- delivered: 1%\n"])
+@pytest.mark.parametrize(
+    "line",
+    ["Direction: lower", "(higher is better)", "Here, lower values are better.", "Menor é melhor"],
+)
+def test_a_direction_on_its_own_line_is_never_dropped(guards, line):
+    page = f"Metric: churn\nMinimum N: 212\n{guards}\n{line}"
+    with pytest.raises(InputError, match=f"line {len(page.splitlines())}:"):
+        parse_plan(page)
+    assert parse_plan(page.replace(line, f"Note: {line}")).rules.metric.better == "higher"
