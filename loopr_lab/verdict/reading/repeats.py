@@ -42,7 +42,11 @@ def hashes(layout: Layout) -> dict[str, pl.Expr]:
     day = None if layout.is_day_guessed else layout.day  # an id may look like a Unix time
     unused = {*table.sample.columns} - {layout.arm, day, layout.id, *layout.values.values()}
     is_suspect = _names_somebody if layout.unit else _may_name_users
-    columns = [c for c in sorted(unused - {layout.unit}) if is_suspect(layout, c)]
+    kinds = table.sample.select(unused - {layout.unit}).schema.items()
+    plain = (
+        c for c, kind in kinds if not (kind.is_nested() or kind.is_temporal() or kind == pl.Object)
+    )
+    columns = [column for column in sorted(plain) if is_suspect(layout, column)]
     return {
         f"hash {column}": pl.when(pl.col(column).is_not_null()).then(_text(layout, column).hash())
         for column in [*columns, *filter(None, [layout.id])]
@@ -64,9 +68,11 @@ def require_no_repeats(
     if layout.id and f"hash {layout.id}" in repeating:
         _require_unique(layout, layout.id, found)
     if layout.unit:
-        if found["unit"].is_unique().all():
-            return  # this is how a person says that rows really were assigned one by one
-        found = found.sort("row").unique(["unit", "is_b"], keep="first")
+        units = found.sort("row").unique(["unit", "is_b"], keep="first")
+        # A unit for each row says that rows were assigned one by one. Pairs were not assigned.
+        if len(units) == len(found) or units["unit"].is_duplicated().any():
+            return
+        found = units
     # A user's age repeats just as their id does, and the error should name the id.
     columns = {name.removeprefix("hash "): found[name] for name in repeating}
     for column in sorted(
@@ -77,18 +83,13 @@ def require_no_repeats(
 
 
 def _names_somebody(layout: Layout, column: str) -> bool:
-    name = name_key(layout.table.title(column))
-    return _is_plain(layout.table.sample[column]) and bool(NAMES_SOMEBODY.fullmatch(name))
-
-
-def _is_plain(cells: pl.Series) -> bool:
-    return not (cells.dtype.is_nested() or cells.dtype.is_temporal() or cells.dtype == pl.Object)
+    return bool(NAMES_SOMEBODY.fullmatch(name_key(layout.table.title(column))))
 
 
 def _may_name_users(layout: Layout, column: str) -> bool:
     cells, name = layout.table.sample[column], name_words(layout.table.title(column))
-    if not _is_plain(cells) or _names_somebody(layout, column):
-        return _is_plain(cells)
+    if _names_somebody(layout, column):
+        return True
     pairs = {*zip(cells, layout.table.sample[layout.arm], strict=True)}
     texts = {str(cell) for cell, _arm in pairs if cell is not None}
     if len(texts) <= MOST_SPELLINGS and len(pairs) > 1.5 * len(texts):
@@ -145,9 +146,10 @@ def _require_no_users(layout: Layout, column: str, rows: pl.DataFrame) -> None:
     values, name = rows["who"].n_unique(), name_words(layout.table.title(column))
 
     if _names_somebody(layout, column):
-        # Two or three values of `email` are more likely its wordings.
-        is_an_id = NAMES_AN_ID.fullmatch(name) and not NAMES_A_VARIANT.search(name)
-        are_users = (is_rerun or keeps_to_an_arm) and (values > 3 or is_an_id)
+        # Two or three values of `email` or `task_id` more likely describe the arm.
+        are_users = (is_rerun or keeps_to_an_arm) and (
+            values > 3 or re.search("user|usuario", name)
+        )
     else:
         # Under any other name, only rows with like results would overstate the evidence.
         variance = rows.select((surprise**2).mean()).item() or 0

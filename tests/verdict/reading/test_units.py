@@ -285,6 +285,7 @@ def test_a_handful_of_values_may_describe_the_arm_or_the_result():
     is_b = rows["variante"].eq("B")
     rows = rows.assign(
         email_id=is_b + 1,
+        task_id=is_b + 7,
         state=rows["variante"] + rows["ok"].astype(str),
         saw_it=np.where(is_b, rows["template"], 0),
     )
@@ -304,6 +305,12 @@ def test_the_users_id_is_named_before_what_describes_them():
     rows = visits()
     with pytest.raises(InputError, match="--unit who"):
         judge(rows.assign(age=np.maximum(rows["who"], 10 + rows["who"] % 2)), PLAIN)
+
+
+def test_the_runs_of_a_paired_eval_are_not_users():
+    rows = cases()
+    rows["task_id"] = rows["variante"] + rows["case"].str[-1]
+    assert judge(rows, Rules("ok", 9, unit="case")).tally.units == (50, 50)
 
 
 def test_a_unit_smaller_than_what_was_assigned_is_refused():
