@@ -25,7 +25,7 @@ class Loop:
     """A loop folder. It holds no state itself, so any number of them may share one folder."""
 
     def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(folder).expanduser().absolute()
+        self.folder = Path(os.path.expanduser(folder)).absolute()  # noqa: PTH111
         self._disk = Folder(self.folder)
         if not self._disk.ledger.is_file():
             advice = _("{folder} is not a loop folder; start one with `loopr init`", folder=folder)
@@ -38,7 +38,7 @@ class Loop:
     def init(cls, folder: str | Path, v1: str | Path, candidate: str | Path) -> Self:
         """Start a loop from the prompt in use and its first candidate."""
         first, second = _read_prompt(v1), _read_prompt(candidate)
-        disk = Folder(Path(folder).expanduser().absolute())
+        disk = Folder(Path(os.path.expanduser(folder)).absolute())  # noqa: PTH111
         taken = [name for name in ("versoes", *NOTES) if os.path.lexists(disk.root / name)]
         if taken and not disk.ledger.exists():
             advice = _("{folder} already has its own {name}; choose another folder")
@@ -227,7 +227,7 @@ def _version_before(state: State) -> str:
 
 
 def _read_prompt(file: str | Path) -> bytes:
-    path = Path(file).expanduser()
+    path = Path(os.path.expanduser(file))  # noqa: PTH111
     if not path.is_file():
         raise InputError(_("{file} is not a file", file=file))
     if not (content := path.read_bytes()).strip():

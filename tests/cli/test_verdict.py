@@ -134,3 +134,12 @@ def test_a_verdict_on_numbers_by_unit_imports_no_heavy_library(example_csv):
 def test_the_reference_traps_of_periods(run, reference_data, trap):
     code, out = run("verdict --metric resposta --min-n 100", reference_data / f"traps/{trap}.csv")
     assert (code, "period" in out) == (1, True)
+
+
+def test_a_name_that_starts_with_a_tilde_need_not_be_a_home(example_csv, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~$rows.csv").write_bytes(example_csv.read_bytes())
+    (tmp_path / "~v1.md").write_text("Be brief")
+    Loop.init("~a loop", "~v1.md", "~v1.md")
+    write_plan(Plan("H", Rules("resposta", 212, start="2026-05-04")), "~a plan.md")
+    assert main(["verdict", "~a loop", "--csv", "~$rows.csv", "--plan", "~a plan.md"]) == 0

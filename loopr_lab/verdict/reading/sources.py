@@ -45,7 +45,7 @@ def _open(name: str, source: Any, sheet: str | None, wanted: Sequence[str]) -> I
     if not isinstance(source, str | os.PathLike):
         yield _open_frame(name, source)
         return
-    path = Path(source).expanduser().absolute()
+    path = Path(os.path.expanduser(source)).absolute()  # noqa: PTH111
     try:
         with path.open("rb") as file:
             head = file.read(HEAD_BYTES)
