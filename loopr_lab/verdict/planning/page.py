@@ -12,7 +12,7 @@ from loopr_lab.errors import InputError
 from loopr_lab.files import fold
 from loopr_lab.language import N_, _
 from loopr_lab.numbers import NUMBER, read_number
-from loopr_lab.verdict.planning.guards import read_guardrail, read_guardrails
+from loopr_lab.verdict.planning.guards import WAY, read_direction, read_guardrail, read_guardrails
 from loopr_lab.verdict.planning.labels import EACH_ARM, VALUES, name_of, role_of
 from loopr_lab.verdict.planning.markdown import Line, seen_lines
 from loopr_lab.verdict.rules import RULES, Rules
@@ -33,8 +33,8 @@ LIMIT = re.compile(
     r"\b(?=.*\d(?: ?%|[.,]\d))"
 )
 SAYS_A_DIRECTION = re.compile(
-    r"\b(higher|lower|maior|menor)( values?)? (is|are|e) (better|melhor)"
-    r"|(better when|melhor quando|:) (higher|lower|maior|menor)\W*$"
+    rf"\b({WAY})(?: values?)? (?:is|are|e) (?:better|melhor)"
+    rf"|(?:better when|melhor quando|:) ({WAY})\W*$"
 )
 BAD_LINE = N_(
     "line {n}: {error}. Write a rule like `Minimum N: 212`, and a guardrail like "
@@ -53,6 +53,7 @@ class Page:
         self.guards: dict[str, Guardrail] = {}  # by folded column name
         self.base_rates: dict[str, float] = {}
         self.spreads: dict[str, float] = {}
+        self._remarks: list[Line] = []
         self._says_none = False
         self._guards_end = self._notes_end = 0  # the last line of each kind of section
         for line in seen_lines(text):
@@ -60,6 +61,8 @@ class Page:
                 self._read(line)
             except InputError as error:
                 raise InputError(_(BAD_LINE, n=line.number, error=error)) from None
+        for line in self._remarks:
+            self._require_no_contrary_direction(line)
         if "min_n" not in self.values:
             raise InputError(_("no minimum N; add a line like `Minimum N: 212`"))
         if not self.guards and not self._says_none:
@@ -105,6 +108,23 @@ class Page:
             self._stated.append(line)
         elif not self._is_note(line, text):
             raise InputError(_("cannot tell what {text!r} sets", text=line.text))
+        elif line.number > self._notes_end:
+            self._remarks.append(line)
+
+    def _require_no_contrary_direction(self, line: Line) -> None:
+        """A remark like "Lower is better" may be meant for a column that says no direction."""
+        if not (said := SAYS_A_DIRECTION.search(text := fold(line.text))):
+            return
+        read_as = {name: guard.better or "lower" for name, guard in self.guards.items()}
+        unsaid = {name for name, guard in self.guards.items() if guard.better is None}
+        if metric := self.values.get("metric"):
+            read_as[fold(metric.column)] = self.values.get("better", metric.better)
+            if "better" not in self.values and metric.better == "higher":
+                unsaid.add(fold(metric.column))
+        meant = {name for name in read_as if name in text} or unsaid
+        if any(read_as[name] != read_direction(said[1] or said[2]) for name in meant):
+            error = _("cannot tell what {text!r} sets", text=line.text)
+            raise InputError(_(BAD_LINE, n=line.number, error=error))
 
     def _states_hypothesis(self, line: Line, text: str) -> bool:
         """Its first line may well say "at most 80 words", as one after `Hypothesis:` may."""
@@ -165,14 +185,12 @@ class Page:
             raise InputError(_("{name} is given twice, with different values", name=guard.column))
 
     def _is_note(self, line: Line, text: str) -> bool:
-        """It has no number, or is prose that puts no limit on one. A direction is never a note."""
+        """It has no number, or is prose that puts no limit on one."""
         limits = (said for said in LIMIT.finditer(text) if said[0] not in self.guards)
         if any(_has_number(text[limit.end() :]) for limit in limits):
             return False
         if line.number <= self._notes_end:
             return line.kind == "row" or not (_has_number(text) and LABELLED.match(text))
-        if SAYS_A_DIRECTION.search(text):
-            return False
         return not _has_number(text) or (line.kind == "text" and _is_prose(text))
 
 
@@ -186,8 +204,7 @@ def _introduces_guardrails(line: Line) -> bool:
 def _is_remark(line: Line, text: str) -> bool:
     """Among guardrails, only a sentence that limits nothing and has no number but a date."""
     has_number = _has_number(re.sub(r"\d{4}-\d\d-\d\d", "", text))
-    may_be_a_rule = has_number or LIMIT.search(text) or SAYS_A_DIRECTION.search(text)
-    return line.kind == "text" and _is_prose(text) and not may_be_a_rule
+    return line.kind == "text" and _is_prose(text) and not (has_number or LIMIT.search(text))
 
 
 def _is_prose(text: str) -> bool:

@@ -293,3 +293,15 @@ def test_a_direction_on_its_own_line_is_never_dropped(guards, line):
     with pytest.raises(InputError, match=f"line {len(page.splitlines())}:"):
         parse_plan(page)
     assert parse_plan(page.replace(line, f"Note: {line}")).rules.metric.better == "higher"
+
+
+@pytest.mark.parametrize(
+    ("metric", "remark"),
+    [
+        ("churn:lower", "We think that B helps, and lower is better here."),
+        ("replies", "Remember that for complaints lower is better."),
+    ],
+)
+def test_a_remark_that_agrees_with_the_rules_is_a_note(metric, remark):
+    rules = f"Metric: {metric}\nMinimum N: 212\nGuardrail complaints: 1%\n"
+    assert parse_plan(f"{rules}\n{remark}").rules == parse_plan(rules).rules
