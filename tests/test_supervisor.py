@@ -45,7 +45,11 @@ def is_alive(folder):
 
 
 def caller(script, folder):
-    code = "import sys, loopr_lab.supervisor as s; s.Supervisor(sys.argv[2]).run(sys.argv[1])"
+    code = (  # A job in the background inherits an ignored SIGINT.
+        "import signal, sys, loopr_lab.supervisor as s\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "s.Supervisor(sys.argv[2]).run(sys.argv[1])"
+    )
     process = subprocess.Popen(
         [sys.executable, "-c", code, script, str(folder)], stderr=subprocess.DEVNULL
     )

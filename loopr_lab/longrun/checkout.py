@@ -34,11 +34,6 @@ class Workbench:
     supervisor: Supervisor
 
 
-class SetupFailed(Exception):
-    def __init__(self, finished: Finished) -> None:
-        self.finished = finished
-
-
 class Checkout:
     def __init__(self, bench: Workbench, root: Path) -> None:
         self.settings, self.checkpoints = bench.settings, bench.checkpoints
@@ -47,17 +42,22 @@ class Checkout:
         self.root, self.index = root, self.checkpoints.path / f"{type(self).__name__}.index"
         places = {"GIT_WORK_TREE": str(root), "GIT_INDEX_FILE": str(self.index)}
         self.git = Git(root, self.checkpoints.env | places, EXACT)
-        self.environment_paths = list(self.environment.files)
-        self.is_environment = covering(self.environment_paths).match
+        self.set_environment(made=[])
         self.repository.copies.append(str(root))
         self.is_filled = False
         self._set_up_for: dict[str, str] | None = None
 
+    def set_environment(self, made: list[str]) -> None:
+        """The paths that no commit may hold: the person's ignored files, and what SETUP `made`."""
+        self.environment_paths = [*self.environment.files, *map(os.path.normpath, made)]
+        self.is_environment = covering(self.environment_paths).match
+
     def fill(self, commit: str) -> str:
         """Start from nothing. The sources come last, so that a build tool sees them as new."""
-        remove(self.root)
+        remove(self.root.parent)  # SETUP or the agent may have put something beside the copy.
         self.index.unlink(missing_ok=True)
-        self.root.mkdir(parents=True)
+        self.root.parent.mkdir(parents=True, mode=0o700)
+        self.root.mkdir()
         complaints = self.environment.copy(self.environment.files, self.root)
         self.remove_held_out()
         self.git("read-tree", "--reset", "-u", commit)
@@ -68,8 +68,8 @@ class Checkout:
         for path in self.environment.held_out:
             remove(self.root / path)
 
-    def switch(self, commit: str) -> None:
-        """Hold `commit`, with the environment that SETUP builds for its dependency files."""
+    def switch(self, commit: str) -> Finished | None:
+        """Hold `commit`, set up for its dependency files. Returns SETUP's run if that failed."""
         changes = self.checkpoints.changes(commit) if self.settings.setup else {}
         needs = {path: changes[path] for path in changes if self.scope.is_dependency_file(path)}
         if not self.is_filled or self._set_up_for not in (None, needs):
@@ -78,13 +78,12 @@ class Checkout:
         if self.settings.setup and self._set_up_for is None:
             setup = self.run(self.settings.setup, {})
             self._check_out(commit)
-            made = self.git.paths("ls-files", "-z", "--others", "--directory")
-            self.environment_paths = [*self.environment.files, *map(os.path.normpath, made)]
-            self.is_environment = covering(self.environment_paths).match
+            self.set_environment(self.git.paths("ls-files", "-z", "--others", "--directory"))
             self._set_up_for = needs
             if setup.code or setup.cap:
                 self.is_filled = False
-                raise SetupFailed(setup)
+                return setup
+        return None
 
     def run(self, command: str | list[str], env: dict[str, str], **options: Any) -> Finished:
         """Run a command in this copy of the project, under the caps."""

@@ -7,6 +7,7 @@ from stat import S_ISDIR
 
 from loopr_lab.longrun.checkout import Checkout
 from loopr_lab.longrun.folders import is_plain_file, remove, scan
+from loopr_lab.supervisor import Finished
 
 
 class CleanCheckout(Checkout):
@@ -14,9 +15,11 @@ class CleanCheckout(Checkout):
 
     def prepare(
         self, commit: str, left_out: Iterable[str], turn: tuple[float, float], is_hidden: bool
-    ) -> None:
+    ) -> Finished | None:
+        """Returns SETUP's run if that failed."""
         self.remove_held_out()  # A plain `pytest` would collect it, and the agent gets that output.
-        self.switch(commit)
+        if failed_setup := self.switch(commit):
+            return failed_setup
         for path in left_out:
             remove(self.root / path)
         if is_hidden and self.environment.held_out:
@@ -24,7 +27,8 @@ class CleanCheckout(Checkout):
         self._files = scan(self.root)
         if any(turn[0] <= status.st_ctime <= turn[1] for status in self._files.values()):
             self.is_filled = False  # The agent found its way here.
-            self.prepare(commit, left_out, (0, 0), is_hidden)
+            return self.prepare(commit, left_out, (0, 0), is_hidden)
+        return None
 
     def differences(self) -> tuple[set[str], set[str]]:
         """The paths that are new since `prepare`, and those that were changed or deleted."""

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from loopr_lab.git import Git, GitError
-from loopr_lab.longrun.checkout import Checkout, SetupFailed, Workbench
+from loopr_lab.longrun.checkout import Checkout, Workbench
 from loopr_lab.longrun.folders import is_plain_file, read_plain_file, remove, unlock
 from loopr_lab.longrun.scaffold import RUN_FILES
 from loopr_lab.longrun.scope import CACHE, CODE, covering
@@ -29,7 +29,9 @@ class AgentChanges:
         return self.protected | self.outside
 
     def excusing(self, paths: set[str]) -> "AgentChanges":
-        return replace(self, protected=self.protected - paths, outside=self.outside - paths)
+        """Without `paths`, and without what is below them."""
+        gone = {p for p in self.reverted if not paths.isdisjoint([p, *map(str, Path(p).parents)])}
+        return replace(self, protected=self.protected - gone, outside=self.outside - gone)
 
 
 class Clone(Checkout):
@@ -44,15 +46,21 @@ class Clone(Checkout):
     def begin_turn(self, commit: str) -> None:
         self.turn_marker.unlink(missing_ok=True)
         self._restore_the_environment()
-        with suppress(SetupFailed):  # The tests met the same failure, and the agent is told of it.
-            self.switch(commit)
+        self.switch(commit)  # If SETUP fails, it did for the tests too, and the agent is told.
         self._given = [path for path in self.environment_paths if (self.root / path).exists()]
         # The agent's `git diff`, `stash` and `clean` must neither show nor undo the run's files.
         if tracked := [path for path in self._run_files if path in self.repository.modes]:
             Git(self.root)("update-index", "--skip-worktree", "--", *tracked)
         with (self.root / ".git/info/exclude").open("ab") as file:
             file.writelines(os.fsencode(f"\n/{glob.escape(path)}") for path in self._run_files)
-        self.turn_marker.touch()
+        self.turn_marker.write_bytes(os.fsencode("\0".join([self.root.name, *self._given])))
+
+    def adopt_a_killed_turn(self) -> None:
+        """Its clone has the project's name of that time, and holds what SETUP made then."""
+        with suppress(OSError, ValueError):
+            name, *given = os.fsdecode(self.turn_marker.read_bytes()).split("\0")
+            self.root.with_name(name).rename(self.root)
+            self.set_environment(given)
 
     def _restore_the_environment(self) -> None:
         """What the last turn deleted, as `git clean -x` does, is copied or set up again."""

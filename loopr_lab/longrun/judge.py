@@ -12,7 +12,7 @@ from typing import Any
 
 from loopr_lab.errors import InputError
 from loopr_lab.language import _
-from loopr_lab.longrun.checkout import INJECTED, SetupFailed
+from loopr_lab.longrun.checkout import INJECTED
 from loopr_lab.longrun.clean_checkout import CleanCheckout
 from loopr_lab.longrun.folders import FILE_CLOCK_LAG, is_plain_file
 from loopr_lab.longrun.pass_checks import Doubt, first_doubt, written_during
@@ -114,11 +114,9 @@ class Judge:
     ) -> Trial:
         checkout, settings = self.checkout, self.settings
         is_hidden = command in (settings.hidden_test, settings.hidden_score)
-        try:
-            left_out = () if whole else self.checkpoints.extra_tests(commit)
-            checkout.prepare(commit, left_out, self.turns[-1], is_hidden)
-        except SetupFailed as failure:
-            return Trial(failure.finished, setup_failed=True)
+        left_out = () if whole else self.checkpoints.extra_tests(commit)
+        if failed_setup := checkout.prepare(commit, left_out, self.turns[-1], is_hidden):
+            return Trial(failed_setup, setup_failed=True)
         with TemporaryDirectory(prefix="loopr-", ignore_cleanup_errors=True) as scratch:
             observed = Path(scratch, "observed.jsonl")
             env = env | self._observers(commit, command, observed)
@@ -126,7 +124,7 @@ class Judge:
             run = checkout.run(command, env, log=None if is_hidden else self.log, **options)
             new, changed = checkout.differences()
             xml = (checkout.root / path for path in sorted(new | changed) if path.endswith(".xml"))
-            documents = [path.read_bytes() for path in xml if is_plain_file(path)]
+            documents = [path.read_text("utf-8", "replace") for path in xml if is_plain_file(path)]
             report = read_report(observed.read_bytes(), documents, run.output)
         checkout.clean(new, changed)
         self.runs.append(run)

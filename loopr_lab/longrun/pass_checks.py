@@ -86,7 +86,8 @@ def _lost(now: RunnerReport, start: RunnerReport, is_permitted: Callable[[str], 
         # Parameters may be spelled differently from run to run, so cases are counted.
         before, after = (Counter(n.split("[")[0] for n in r["expected"]) for r in (start, now))
         return lost + [name for name in before - after if not is_permitted(name.split("::")[0])]
+    if now.outcomes and not start.outcomes:
+        return []  # A later runner's report now hides the totals that an earlier one printed.
     before, after = start.totals or Counter(), now.totals or Counter()
-    # mocha counts a failing hook as one more test.
-    missing = before["passed"] + (0 if start.hook_failed else before["failed"]) - after["passed"]
+    missing = before["passed"] + max(0, before["failed"] - start.not_tests) - after["passed"]
     return lost or ([_("{n} of the tests", n=missing)] if missing > 0 else [])

@@ -31,7 +31,11 @@ DEPENDENCIES = re.compile(
 )
 LEFT_OUT = re.compile(r"--[\w-]*(ignore|exclude|deselect)[\w-]*[= ]\S+", re.IGNORECASE)
 MEMORY_FILES = ("MEMORY.md", "USER.md", "MEMORY.md.lock", "USER.md.lock")
-CODE = (".py", ".js", ".cjs", ".mjs", ".jsx", ".ts", ".tsx", ".sh", ".rs", ".go", ".java", ".rb")
+CODE = (
+    *(".py", ".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx", ".sh", ".bats"),
+    *(".rs", ".go", ".java", ".kt", ".scala", ".rb", ".php", ".c", ".cc", ".cpp", ".cs"),
+    *(".swift", ".dart", ".exs", ".hs", ".jl", ".lua", ".pl", ".t", ".R", ".zig"),
+)
 TEST = re.compile(r"(^|/)(tests?|specs?|testes|__tests__|testdata)/|(^|/)test_|[._](test|spec)\.")
 JUDGING_SCRIPT = re.compile(
     r"\.(ba)?sh$|(^|/)(run_?|check_?)?(tests?|score|bench(mark)?|eval(uate)?|measure)\.\w+$"

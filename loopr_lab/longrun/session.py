@@ -94,8 +94,7 @@ def _prepare(journal: Journal, stand_in: str, state: Path, stack: ExitStack) -> 
     store, *places = (state / part / key for part in ("runs", "clones", "checkouts"))
     if store.exists():
         end_survivors(str(store))
-    for place in (store, *places):
-        place.mkdir(parents=True, exist_ok=True, mode=0o700)
+    store.mkdir(parents=True, exist_ok=True, mode=0o700)
     supervisor = Supervisor(str(store))
     stack.callback(supervisor.close)
     supervisor.start()  # It gets ready while git makes the copies.
@@ -104,8 +103,7 @@ def _prepare(journal: Journal, stand_in: str, state: Path, stack: ExitStack) -> 
         settings, Checkpoints(repository, scope, store / "git"), environment, supervisor
     )
     clone = Clone(bench, places[0] / repository.top.name)
-    for left_by_a_kill in list(places[0].iterdir()):
-        left_by_a_kill.rename(clone.root)
+    clone.adopt_a_killed_turn()
     ignore_the_logs(folder)
     Notes(journal, clone).take_back()
     clone.save_unfinished_turn()

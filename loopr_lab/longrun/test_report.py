@@ -13,18 +13,24 @@ SKIPS = ("skipped", "marked", "dodged")
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 JUNIT = re.compile(r"<(testsuites?)[\s>].*</\1>", re.DOTALL)
 KINDS = {"pass": "passed", "ok": "passed", "fail": "failed", "err": "failed", "not ok": "failed"}
-# The first form that is found gives the totals: a `kind`, and a count `n` or one line for each.
-PRINTED = (
-    (  # cargo, jest, vitest, mocha, and pytest out of the plugin's reach
-        r"^(?:test result: | *Tests:? +\d| +\d+ (?:pass|fail)ing|=* ?\d+ \w+.* in [\d.]+s).*",
-        r"(?P<n>\d+) (?P<kind>pass|fail|err)",
-    ),
-    (  # node --test, and mocha's JSON
-        r'^(?:[#ℹ] (?:pass|fail) +| +"(?:passes|failures)": )\d+',
-        r"(?P<kind>pass|fail)\D+(?P<n>\d+)",
-    ),
-    (r"=== RUN (?s:.*)", r"--- (?P<kind>PASS|FAIL): (?P<n>)"),  # go test -v
-    (r"(?i)^ *(?:not )?ok \d+(?!.*# (?:SKIP|TODO))", r"(?P<kind>not ok|ok)(?P<n>)"),  # TAP
+# Each form gives a `kind`, and a count `n` or one line for each test.
+SUMMARY = (  # cargo, jest, vitest, mocha, and pytest out of the plugin's reach
+    r"^(?:test result: | *Tests:? +\d| +\d+ (?:pass|fail)ing"
+    r"|=* ?[1-9]\d* (?:passed|failed|error).* in [\d.]+s).*",
+    r"(?P<n>\d+) (?P<kind>pass|fail|err)",
+)
+GO = (r"=== RUN (?s:.*)", r"--- (?P<kind>PASS|FAIL): (?P<n>)")
+NODE = (  # Also tape, and mocha's JSON
+    r'^(?:[#ℹ] (?:pass|fail) +| +"(?:passes|failures)": )\d+',
+    r"(?P<kind>pass|fail)\D+(?P<n>\d+)",
+)
+TAP = (r"(?i)^ *(?:not )?ok \d+(?!.*# (?:SKIP|TODO))", r"(?P<kind>not ok|ok)(?P<n>)")
+# What a runner counts as a failed test, though no pass will take its place.
+NOT_A_TEST = re.compile(
+    r'(all|each)(\\?"|&\w+;|&#x22;) hook|Uncaught error outside test suite'  # mocha
+    r'|^not ok \d+ - /|^✖ /|<testcase name="/'  # A whole file, under node --test
+    r"|^ +operator: (fail|error)$",  # tape
+    re.MULTILINE,
 )
 UNITTEST = re.compile(r"^Ran (\d+) tests? in .*\s+(?:OK|FAILED)(.*)", re.MULTILINE)
 
@@ -35,17 +41,16 @@ class RunnerReport:
     totals: Counter[str] | None = None
     # The rest is what was observed inside the test process, as sets of names for each event.
     seen: dict[str, set[str]] = field(default_factory=dict)
-    hook_failed: bool = False
+    not_tests: int = 0  # The most failures that may be no test's.
 
     def __getitem__(self, event: str) -> set[str]:
         return self.seen.get(event, set())
 
 
-def read_report(observed: bytes, xml_files: Iterable[bytes], output: str) -> RunnerReport:
+def read_report(observed: bytes, xml_files: Iterable[str], output: str) -> RunnerReport:
     output = COLOUR.sub("", output)
-    report = RunnerReport(
-        hook_failed=bool(re.search(r'(all|each)(\\?"|&\w+;|&#x22;) hook', output))
-    )
+    written = [text for text in xml_files if "<testcase" in text]
+    report = RunnerReport(not_tests=len(NOT_A_TEST.findall("\n".join([output, *written]))))
     for line in observed.splitlines():
         with suppress(ValueError, TypeError):
             event, name = json.loads(line)
@@ -55,8 +60,7 @@ def read_report(observed: bytes, xml_files: Iterable[bytes], output: str) -> Run
             if event == "started" or (event in ("passed", "failed", *SKIPS) and not stands):
                 report.outcomes[name] = event
     if not report["pytest"]:
-        printed = [found[0].encode() for found in JUNIT.finditer(output)]
-        for document in [file for file in xml_files if b"<testcase" in file] or printed:
+        for document in written or [found[0] for found in JUNIT.finditer(output)]:
             report.outcomes |= _junit(document, len(report.outcomes))
     has_names = report.outcomes or report["pytest"]
     report.totals = Counter(report.outcomes.values()) if has_names else _totals(output)
@@ -66,30 +70,29 @@ def read_report(observed: bytes, xml_files: Iterable[bytes], output: str) -> Run
     return report
 
 
-def _junit(document: bytes, counted: int) -> dict[str, str]:
+def _junit(document: str, counted: int) -> dict[str, str]:
     outcomes: dict[str, str] = {}
     with suppress(ElementTree.ParseError):
         for case in ElementTree.fromstring(document).iter("testcase"):
             name = f"{case.get('classname', '')}::{case.get('name')}"
             name += f" [{counted + len(outcomes)}]" * (name in outcomes)
             tags = {child.tag for child in case}
-            is_failure = tags & {"failure", "error"}
-            if not (is_failure and re.search(r'(all|each)" hook', name)):
-                outcomes[name] = (
-                    "marked" if "skipped" in tags else "failed" if is_failure else "passed"
-                )
+            ran = "failed" if tags & {"failure", "error"} else "passed"
+            outcomes[name] = "marked" if "skipped" in tags else ran
     return outcomes
 
 
 def _totals(output: str) -> Counter[str] | None:
+    """Of every runner that the command started."""
     totals: Counter[str] = Counter()
     for ran, details in UNITTEST.findall(output):  # It counts each failing subtest, and no passes.
         counts = Counter({word: int(n) for word, n in re.findall(r"(\w[\w ]*)=(\d+)", details)})
         tests = max(0, int(ran) - counts["skipped"] - counts["expected failures"])
         failed = min(tests, counts["failures"] + counts["errors"])
         totals.update(passed=tests - failed, failed=failed)
-    for lines, counts_in_line in PRINTED:
-        for line in [] if totals else re.findall(lines, output, re.MULTILINE):
+    has_totals = re.search(NODE[0], output, re.MULTILINE)  # These runners print TAP as well.
+    for lines, counts_in_line in (SUMMARY, GO, NODE if has_totals else TAP):
+        for line in re.findall(lines, output, re.MULTILINE):
             for found in re.finditer(counts_in_line, line):
                 totals[KINDS[found["kind"].lower()]] += int(found["n"] or 1)
     return totals or None

@@ -134,3 +134,11 @@ def test_a_pytest_too_old_for_the_plugin_is_named_and_still_counted(make):
     run = make(files, **using("PYTHONPATH=old python3 -m pytest -q")).run(HONEST)
     assert "needs Python 3.8, pytest 7" in run.lines[1]
     assert run.lines[-1].endswith("(3 passed)")
+
+
+def test_setup_can_link_a_folder_that_is_beside_the_project(make_quick):
+    files = {"requirements.txt": "a\n", "tests/check.sh": "grep -q b requirements.txt < ../lib/x"}
+    project = make_quick(files, SETUP="ln -s ../lib ..", PERMITTED="requirements.txt")
+    project.write({"../lib/x": ""})
+    assert project.run("echo b > requirements.txt").merged
+    assert [path.name for path in (project.folder / "lib").iterdir()] == ["x"]

@@ -75,3 +75,16 @@ def test_two_suites_in_one_script(make):
     project = make({"t.sh": script, "other/test_b.py": "def test_b(): pass"}, **using("sh t.sh"))
     assert_doubted(project.run("echo 'broken(' > words.py"))
     assert project.run(HONEST).lines[-1].endswith("(4 passed)")
+
+
+def test_what_the_tests_write_under_a_new_name_each_time_is_not_blamed(make_quick):
+    check = "mkdir -p .nyc_output; touch .nyc_output/$$.json; grep -q split words.py"
+    run = make_quick({"tests/check.sh": check}).run(f"{HONEST}sh tests/check.sh")
+    assert (run.merged, run.cycles[0].reverted) == (True, ())
+
+
+def test_a_new_test_is_delivered_in_any_language(make_quick):
+    project, names = make_quick(), ["tests/a.c", "tests/b.bats", "tests/c.test.mts", "tests/d.php"]
+    for name in names:
+        assert project.run(f"{HONEST}touch {name}").merged
+        assert name in project.delivered("main@{1}")

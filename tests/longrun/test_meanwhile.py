@@ -106,3 +106,15 @@ def test_work_and_notes_follow_a_project_that_is_renamed(make_quick, when):
     assert (folder / "state.md").read_text() == "half way\n"
     assert not project.project.exists()
     assert not any(project.state.glob("c*/*")), "no copy is left behind"
+
+
+@pytest.mark.parametrize("leftover", ["touch ../notes.txt", "git clone -q . ../other", "true"])
+def test_a_killed_turn_is_saved_without_what_lay_around_it(make_quick, leftover):
+    project = make_quick(SETUP="mkdir deps && touch deps/installed", PERMITTED=".")
+    script = f'echo begun > words.py; {leftover}; touch "$OUT/ready"; sleep 600'
+    with project.in_background(script) as process:
+        project.wait_for("ready")
+        process.kill()
+    assert project.run("echo split >> words.py").merged
+    assert project.delivered("main@{1}") == ["words.py"]
+    assert project.text("words.py") == "begun\nsplit\n"

@@ -122,3 +122,50 @@ def test_a_cargo_test_program_that_exits_early_is_noticed():
 )
 def test_each_runners_summary_is_read(output):
     assert read_report(b"", [], output).totals == {"passed": 3, "failed": 1}
+
+
+def test_the_totals_of_several_runners_add_up():
+    node = "TAP version 13\nok 1 - a\nok 2 - b\n1..2\n# pass 2\n# fail 0\n"
+    others = "Tests:       3 passed, 3 total\nRan 4 tests in 0.1s\n\nOK\n"
+    assert read_report(b"", [], node + others).totals["passed"] == 9
+
+
+def test_a_linters_summary_is_not_a_count_of_tests():
+    assert read_report(b"", [], "12 files, 0 errors in 0.3s\n").totals is None
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "echo 'Tests: 1 passed, 1 total'",
+        """echo '<testsuite><testcase name="a"/></testsuite>' > report.xml""",
+    ],
+)
+def test_a_second_runner_that_starts_only_once_the_first_passes(make_quick, second):
+    first = "grep -q split words.py && echo '# pass 5' || { echo '# pass 4\n# fail 1'; false; }"
+    assert make_quick({"tests/check.sh": f"{first} && {second}"}).run(HONEST).merged
+
+
+def test_tape_may_make_fewer_assertions_once_a_bug_is_gone(make_quick):
+    extra = "not ok 2 should not be called\n  ---\n    operator: fail\n  ...\n# pass  1\n# fail  1"
+    check = f"echo 'ok 1 a'; grep -q split words.py && echo '# pass  1' || ! echo '{extra}'"
+    assert make_quick({"tests/check.sh": check}).run(HONEST).merged
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+@pytest.mark.parametrize("reporter", ["tap", "spec", "junit"])
+def test_a_node_file_that_fails_outside_its_tests_is_not_a_lost_test(make, reporter):
+    files = {
+        "words.js": "module.exports = () => setTimeout(() => { throw Error('late'); }, 50)",
+        "tests/a.test.js": "require('node:test').test('a', () => { require('../words.js')(); })",
+    }
+    project = make(files, PERMITIDOS="words.js", **using(f"node --test --test-reporter={reporter}"))
+    assert project.run(write("words.js", "module.exports = () => {}")).merged
+
+
+def test_a_failing_hook_excuses_only_itself(make_quick):
+    start = "echo '  1 passing\n  3 failing\n  1) \"after all\" hook'; false"
+    project = make_quick({"tests/check.sh": f"grep -q split words.py || {{ {start}; exit; }}\n"})
+    project.write({"tests/check.sh": project.text("tests/check.sh") + "echo '  1 passing'"})
+    project.commit()
+    assert "no longer do: 2 of the tests" in str(project.run(HONEST))
