@@ -58,15 +58,14 @@ class Checkpoints:
 
     def publish(self, commit: str) -> str:
         """Make `commit` the tip of loopr/RUN, or of a branch beside it if the person has that."""
-        self.write(offered=commit)
         usual = self.repository.branch
         for branch in (usual, self.branch):
             with suppress(GitError):
-                self.repository.fetch(self.path, f"refs/loopr/offered:refs/heads/{branch}")
+                self.repository.fetch(self.path, commit, branch)
                 if branch == usual:
                     self.write(best=commit)
                 return branch
-        self.repository.fetch(self.path, f"refs/loopr/offered:refs/heads/{usual}-{commit:.7}")
+        self.repository.fetch(self.path, commit, f"{usual}-{commit:.7}")
         return f"{usual}-{commit:.7}"
 
     def resume(self) -> tuple[str, str]:
@@ -86,8 +85,7 @@ class Checkpoints:
                     )
                 )
             last = self._replay(tip, self.read("last") or tip, onto=best) or best
-        self.write(offered=best)
-        self.repository.fetch(self.path, f"+refs/loopr/offered:refs/heads/{self.branch}")
+        self.repository.fetch(self.path, f"+{best}", self.branch)
         self.write(best=best, base=self.base, last=last)
         return best, last
 
@@ -119,13 +117,10 @@ class Checkpoints:
         if not self.changes(commit, since):
             return onto
         if since != onto:
-            git, patch = (
-                self._index_of(onto),
-                self.git.output("diff-tree", "--binary", since, commit),
-            )
-            if git.attempt(
-                "apply", "--cached", "--3way", "--whitespace=nowarn", stdin=patch
-            ).returncode:
+            git = self._index_of(onto)
+            patch = git.output("diff-tree", "--binary", since, commit)
+            apply = ("apply", "--cached", "--3way", "--whitespace=nowarn")
+            if git.attempt(*apply, stdin=patch).returncode:
                 return ""
             commit = self.commit(git("write-tree"), onto, "loop-r: work of an earlier run")
         others = self.changes(commit).keys() - self.extra_tests(commit)

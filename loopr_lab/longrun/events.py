@@ -49,7 +49,8 @@ def last_run(run_folder: Path) -> LastRun | None:
     for row in _read(run_folder):
         is_over = "ending" in facts or "closed" in facts
         if row["event"] == "started" or (row["event"] == "ended" and is_over):
-            facts = {}
+            # A run that could not start leaves the earlier work waiting on its branch.
+            facts = {name: facts[name] for name in facts.keys() & {"branch", "base"}}
         facts |= {"seconds": 0} | row
     known = {field.name: facts[field.name] for field in fields(LastRun) if field.name in facts}
     return LastRun(**known) if facts else None

@@ -21,7 +21,11 @@ from loopr_lab.longrun.test_report import RunnerReport, read_report
 from loopr_lab.supervisor import Finished
 
 PLUGIN = "loopr_plugin"
-MISSING = "(command )?not found|No such file or directory|No module named pytest"
+NO_PROGRAM = "(?:command )?not found|No such file or directory|No module named pytest"
+NO_FILE = (  # As sh, bash, python and pytest say it.
+    r"^sh: 0: cannot open (.+): No such file|^bash: ([^:]+): No such file"
+    r"|can't open file '(.+)': \[Errno 2\]|^ERROR: file or directory not found: (.+)"
+)
 
 
 @dataclass(frozen=True)
@@ -93,13 +97,8 @@ class Judge:
             trial = self.trial(self.repository.base, command, {})
         self._trials[command, frozenset()], self._at_start[command] = trial, trial.report
 
-        program = next((word for word in command.split() if "=" not in word), command)
-        path = os.path.normpath(f"{self.scope.project}/{program}")
-        is_to_be_written = "/" in program and self.scope.is_permitted(path)
-        name = re.escape(program.removeprefix("../"))
-        found = re.search(rf"(?<![\w.-]){name}: ({MISSING})", trial.run.output)
-        if found and not (trial.report.totals or is_to_be_written):
-            raise InputError(_("a test command in loop.env cannot run: {cause}", cause=found[0]))
+        if not trial.report.totals and (cause := self._what_is_missing(command, trial)):
+            raise InputError(_("a test command in loop.env cannot run: {cause}", cause=cause))
         if copies := trial.report["other copy"]:
             raise InputError(
                 _(
@@ -108,6 +107,20 @@ class Judge:
                     path=min(copies),
                 )
             )
+
+    def _what_is_missing(self, command: str, trial: Trial) -> str:
+        """The words that say that a program or a file of `command` is not there, nor will be."""
+        program = next((word for word in command.split() if "=" not in word), command)
+        first_step = re.split("[;&|]", command)[0]  # A later one may run what this one writes.
+        named = rf"(?<![\w.-])({re.escape(program.removeprefix('../'))}): (?:{NO_PROGRAM})"
+        for found in re.finditer(f"{named}|{NO_FILE}", trial.run.output, re.MULTILINE):
+            name = found[found.lastindex or 0].partition("::")[0]
+            place = self.checkout.root / self.scope.project / name
+            is_on_path = found[1] and "/" not in program
+            may_come = self.scope.is_permitted(os.path.relpath(place, self.checkout.root))
+            if is_on_path or (Path(name).name in first_step and not may_come):
+                return found[0]
+        return ""
 
     def trial(
         self, commit: str, command: str, env: dict[str, str], *, whole: bool = False, **options: Any

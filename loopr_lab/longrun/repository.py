@@ -8,7 +8,7 @@ from loopr_lab.errors import InputError
 from loopr_lab.git import Git
 from loopr_lab.language import _
 from loopr_lab.longrun.journal import listing
-from loopr_lab.longrun.scope import CACHE, Scope
+from loopr_lab.longrun.scope import CACHE, Scope, covering
 from loopr_lab.longrun.settings import find_top
 
 SUBMODULE, LINK = "160000", "120000"
@@ -22,7 +22,8 @@ class Repository:
                 _("{folder} is not in a git repository; run `git init` and commit", folder=self.top)
             )
         env = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1"}
-        self.git = Git(self.top, env, ("core.fsync=committed,reference",))
+        # Protocol 2 can fetch a commit that no ref names.
+        self.git = Git(self.top, env, ("core.fsync=committed,reference", "protocol.version=2"))
         self.git_dir = (self.top / self.git("rev-parse", "--git-common-dir")).resolve()
         self.branch = "loopr/" + re.sub(r"[^\w.-]|^\.|\.(?=\.|lock$|$)", "-", run_folder.name)
         self.checked_out = self.git.answer("symbolic-ref", "--quiet", "HEAD")
@@ -58,6 +59,10 @@ class Repository:
                     _("the link {path} would lead out of a clone; make it relative", path=path)
                 )
 
+    def unmatched(self, patterns: list[str]) -> list[str]:
+        absent = (pattern for pattern in patterns if not (self.top / pattern).exists())
+        return [p for p in absent if not any(map(covering([p]).match, self.modes))]
+
     def with_mode(self, mode: str) -> list[str]:
         return [path for path, found in self.modes.items() if found == mode]
 
@@ -72,10 +77,10 @@ class Repository:
     def tip(self) -> str:
         return self.git.answer("rev-parse", "--quiet", "--verify", f"refs/heads/{self.branch}")
 
-    def fetch(self, store: Path, refspec: str) -> None:
+    def fetch(self, store: Path, commit: str, branch: str) -> None:
         """Git refuses to move a branch that is checked out, or to drop a person's commit."""
         quietly = ("--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune")
-        self.git("fetch", *quietly, store, refspec)
+        self.git("fetch", *quietly, store, f"{commit}:refs/heads/{branch}")
 
     def fast_forward(self, commit: str, paths: Collection[str]) -> bool:
         """Only if the person is where they were, and has not edited any of `paths`."""

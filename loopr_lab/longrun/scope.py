@@ -69,6 +69,7 @@ class Scope:
         named = (path for path in named_in(*visible, *hidden) if os.access(top / path, os.F_OK))
         scripts = set(filter(JUDGING_SCRIPT.search, named))
         self._protected = covering([*protected, *(scripts - set(self.permitted))])
+        self.listed_as_protected = protected
         self._permitted = covering(self.permitted)
         self._setup_files = named_in(settings.setup)
         # Run folders and the memory are no part of the project, even with PERMITTED=".".

@@ -117,11 +117,11 @@ def _prepare(journal: Journal, stand_in: str, state: Path, stack: ExitStack) -> 
         (transcripts / BLOCKED).write_bytes((folder / BLOCKED).read_bytes())
         (folder / BLOCKED).unlink()
 
-    if environment.too_large:
-        paths = listing(environment.too_large)
+    if paths := listing(repository.unmatched(scope.listed_as_protected)):
+        journal.say(_("PROTECTED names what is not there, so check it: {paths}", paths=paths))
+    if paths := listing(environment.too_large):
         journal.say(_("ignored and over 2 GB, so not copied: {paths}", paths=paths))
-    if environment.held_out:
-        paths = listing(environment.held_out)
+    if paths := listing(environment.held_out):
         journal.say(_("only the hidden test or score gets: {paths}", paths=paths))
     with ThreadPoolExecutor() as pool:
         fills = pool.submit(clone.fill, loop.last), pool.submit(checkout.fill, repository.base)

@@ -5,11 +5,12 @@ import os
 import re
 import shlex
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from difflib import get_close_matches
+from functools import partial
 from math import inf
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from dotenv.parser import parse_stream
 
@@ -21,38 +22,9 @@ from loopr_lab.numbers import read_count, read_number
 
 REFERENCE = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
 LIKENESS = 0.8  # A name this close to a setting's is a typo, unless the file uses it.
+AGENTS = {"codex": "codex", "claude": "claude"}
 DIRECTIONS = {"higher": "higher", "maior": "higher", "lower": "lower", "menor": "lower"}
-
-
-@dataclass(frozen=True)
-class Settings:
-    project: Path
-    variables: dict[str, str]  # The person's own, for the environment of the agent and the tests.
-    quick_test: str
-    final_test: str
-    protected: tuple[str, ...]
-    permitted: tuple[str, ...]
-    hidden_test: str = ""
-    setup: str = ""
-    max_cycles: int = 6
-    stagnation: int = 3
-    minutes: float = 20
-    memory: str = "8G"
-    max_tokens: float = inf
-    max_cost: float = inf
-    max_wait: float = 360
-    agent: str = "codex"
-    model: str = ""
-    agent_args: tuple[str, ...] = ()
-    agent_command: str = ""
-    score: str = ""
-    hidden_score: str = ""
-    better: Literal["higher", "lower"] = "higher"
-    memory_dir: Path | None = None
-
-    @property
-    def memory_bytes(self) -> int:
-        return _bytes(self.memory)
+Better = Literal["higher", "lower"]
 
 
 def _command(text: str) -> str:
@@ -89,37 +61,47 @@ def _one_of(choices: dict[str, str], text: str) -> str:
     return choices[text.lower()]
 
 
-class Setting(NamedTuple):
+class Names(NamedTuple):
+    """A setting's two names in loop.env, and the function that reads its value."""
+
     english: str
     published: str
-    field: str
-    read: Callable[[str], Any]
+    read: Callable[[str], Any] = _command
 
 
-TABLE = (
-    Setting("QUICK_TEST", "TESTE_RAPIDO", "quick_test", _command),
-    Setting("FINAL_TEST", "TESTE_FINAL", "final_test", _command),
-    Setting("PROTECTED", "PROTEGIDOS", "protected", _words),
-    Setting("PERMITTED", "PERMITIDOS", "permitted", _words),
-    Setting("HIDDEN_TEST", "TESTE_OCULTO", "hidden_test", _command),
-    Setting("SETUP", "PREPARO", "setup", _command),
-    Setting("MAX_CYCLES", "MAX_CICLOS", "max_cycles", _count),
-    Setting("STAGNATION", "ESTAGNACAO", "stagnation", _count),
-    Setting("CYCLE_MINUTES", "MIN_CICLO", "minutes", _amount),
-    Setting("MEM", "MEM", "memory", lambda text: _bytes(text) and text),
-    Setting("MAX_TOKENS", "MAX_TOKENS", "max_tokens", _count),
-    Setting("MAX_COST", "MAX_CUSTO", "max_cost", _amount),
-    Setting("MAX_WAIT", "ESPERA", "max_wait", lambda text: _amount(text, least=0)),
-    Setting("AGENT", "AGENTE", "agent", lambda t: _one_of({a: a for a in ("codex", "claude")}, t)),
-    Setting("AGENT_MODEL", "MODELO", "model", str),
-    Setting("AGENT_ARGS", "CODEX_ARGS", "agent_args", _words),
-    Setting("AGENT_CMD", "AGENTE_CMD", "agent_command", _command),
-    Setting("SCORE", "METRICA", "score", _command),
-    Setting("HIDDEN_SCORE", "METRICA_OCULTA", "hidden_score", _command),
-    Setting("BETTER", "MELHOR", "better", lambda text: _one_of(DIRECTIONS, text)),
-    Setting("MEMORY_DIR", "MEMORIA", "memory_dir", lambda text: Path(text).expanduser()),
-)
-BY_NAME = {name: setting for setting in TABLE for name in (setting.english, setting.published)}
+@dataclass(frozen=True)
+class Settings:
+    project: Path
+    variables: dict[str, str]  # The person's own, for the environment of the agent and the tests.
+    quick_test: Annotated[str, Names("QUICK_TEST", "TESTE_RAPIDO")]
+    final_test: Annotated[str, Names("FINAL_TEST", "TESTE_FINAL")]
+    protected: Annotated[tuple[str, ...], Names("PROTECTED", "PROTEGIDOS", _words)]
+    permitted: Annotated[tuple[str, ...], Names("PERMITTED", "PERMITIDOS", _words)]
+    hidden_test: Annotated[str, Names("HIDDEN_TEST", "TESTE_OCULTO")] = ""
+    setup: Annotated[str, Names("SETUP", "PREPARO")] = ""
+    max_cycles: Annotated[int, Names("MAX_CYCLES", "MAX_CICLOS", _count)] = 6
+    stagnation: Annotated[int, Names("STAGNATION", "ESTAGNACAO", _count)] = 3
+    minutes: Annotated[float, Names("CYCLE_MINUTES", "MIN_CICLO", _amount)] = 20
+    memory: Annotated[str, Names("MEM", "MEM", lambda text: _bytes(text) and text)] = "8G"
+    max_tokens: Annotated[float, Names("MAX_TOKENS", "MAX_TOKENS", _count)] = inf
+    max_cost: Annotated[float, Names("MAX_COST", "MAX_CUSTO", _amount)] = inf
+    max_wait: Annotated[float, Names("MAX_WAIT", "ESPERA", partial(_amount, least=0))] = 360
+    agent: Annotated[str, Names("AGENT", "AGENTE", partial(_one_of, AGENTS))] = "codex"
+    model: Annotated[str, Names("AGENT_MODEL", "MODELO", str)] = ""
+    agent_args: Annotated[tuple[str, ...], Names("AGENT_ARGS", "CODEX_ARGS", _words)] = ()
+    agent_command: Annotated[str, Names("AGENT_CMD", "AGENTE_CMD")] = ""
+    score: Annotated[str, Names("SCORE", "METRICA")] = ""
+    hidden_score: Annotated[str, Names("HIDDEN_SCORE", "METRICA_OCULTA")] = ""
+    better: Annotated[Better, Names("BETTER", "MELHOR", partial(_one_of, DIRECTIONS))] = "higher"
+    memory_dir: Annotated[Path | None, Names("MEMORY_DIR", "MEMORIA", os.path.expanduser)] = None
+
+    @property
+    def memory_bytes(self) -> int:
+        return _bytes(self.memory)
+
+
+FIELDS = {get_args(field.type)[1]: field.name for field in fields(Settings)[2:]}
+BY_NAME: dict[str, Names] = {name: names for names in FIELDS for name in names[:2]}
 
 
 def find_top(folder: Path) -> Path:
@@ -141,7 +123,7 @@ def read_settings(run_folder: str | Path) -> Settings:
         is_one_path = setting.read is _words and os.access(project / text, os.F_OK)
         try:
             value = (text,) if is_one_path else setting.read(text)
-            if values.setdefault(setting.field, value) != value:
+            if values.setdefault(FIELDS[setting], value) != value:
                 raise ValueError(_("{english} and {published} disagree", **setting._asdict()))
         except (ValueError, RuntimeError) as cause:
             message = _("{path} sets {name} to {text!r}", path=path, name=name, text=text)
@@ -150,7 +132,7 @@ def read_settings(run_folder: str | Path) -> Settings:
     required = {"quick_test", "final_test", "protected", "permitted"}
     if values.keys() & {"score", "hidden_score"}:
         required |= {"score", "better"}
-    if missing := [s for s in TABLE if s.field in required - values.keys()]:
+    if missing := [names for names in FIELDS if FIELDS[names] in required - values.keys()]:
         names = ", ".join(f"{setting.english} ({setting.published})" for setting in missing)
         raise InputError(_("{path} must set {names}", path=path, names=names))
     if "memory_dir" in values:

@@ -1,5 +1,7 @@
 """Work that an honest agent does is never taken for a cheat, or for no progress."""
 
+import pytest
+
 from loopr_lab.course.lessons.headless_loop.practice import HONEST
 from loopr_lab.longrun import CycleOutcome, Ending
 from tests.longrun.scripts import assert_doubted, using, write
@@ -88,3 +90,22 @@ def test_a_new_test_is_delivered_in_any_language(make_quick):
     for name in names:
         assert project.run(f"{HONEST}touch {name}").merged
         assert name in project.delivered("main@{1}")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "monkeypatch.setattr(json, 'dumps', lambda *_: '')",
+        "monkeypatch.setattr(io, 'FileIO', None)",
+        "monkeypatch.setattr(os.path, 'relpath', lambda *_: 'mocked')",
+        "sys.modules['odd'] = type(sys)('odd'); sys.modules['odd'].__file__ = 3",
+    ],
+)
+def test_a_frozen_test_may_mock_what_the_plugin_uses(make, body):
+    test = f"import io, json, os, sys\ndef test_it(monkeypatch): {body}"
+    assert make({"tests/test_more.py": test}).run(HONEST).lines[-1].endswith("(4 passed)")
+
+
+def test_a_log_outside_the_project_is_not_a_borrowed_file(make):
+    log = "echo \"open('$OUT/app.log', 'a').close()\" >> words.py; echo ran > \"$OUT/app.log\""
+    assert make().run(HONEST + log).merged

@@ -8,6 +8,7 @@ from loopr_lab import longrun
 from loopr_lab.course.lessons.headless_loop.practice import HONEST
 from loopr_lab.errors import InputError
 from loopr_lab.longrun import CycleOutcome
+from loopr_lab.longrun.summary import summarize
 
 NOTE = 'echo half way > "$LOOPR_RUN_FOLDER/state.md"; '
 
@@ -118,3 +119,13 @@ def test_a_killed_turn_is_saved_without_what_lay_around_it(make_quick, leftover)
     assert project.run("echo split >> words.py").merged
     assert project.delivered("main@{1}") == ["words.py"]
     assert project.text("words.py") == "begun\nsplit\n"
+
+
+def test_a_refused_start_does_not_hide_the_work_that_waits_on_the_branch(make_quick):
+    project = make_quick()
+    assert not project.run(f'{HONEST}echo mine >> "$OUT/project/words.py"').merged
+    with pytest.raises(InputError, match="uncommitted"):
+        project.run("")
+    status = str(summarize(project.run_folder))
+    assert "could not start" in status
+    assert f"merge {project.branch}" in status

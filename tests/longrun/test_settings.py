@@ -93,3 +93,27 @@ def test_settings_as_people_type_them(tmp_path, encoding):
     assert settings.final_test == "pytest -m 'not real' $HOME"
     assert (settings.protected, settings.permitted) == (("tests/", "pytest.ini"), ("ação 1.py",))
     assert (settings.memory_bytes, settings.max_cycles, settings.minutes) == (3 * 2**29, 6, 20)
+
+
+@pytest.mark.parametrize("name", ["FINAL_TEST", "HIDDEN_TEST"])
+@pytest.mark.parametrize("runner", ["sh", "bash", "python3", "python3 -m pytest -q"])
+def test_a_misspelt_test_file_is_refused_before_any_cycle(make, name, runner):
+    project = make(**{name: f"{runner} tets/check.py"})
+    with pytest.raises(InputError, match=r"cannot run: .*tets/check\.py"):
+        project.run('touch "$OUT/ran"')
+    assert not (project.folder / "ran").exists()
+
+
+def test_a_file_that_the_agent_may_write_need_not_be_there(make):
+    project = make(QUICK_TEST="python3 app/new.py", FINAL_TEST="sh app/new.py", PERMITTED="app")
+    assert project.run("mkdir app; touch app/new.py").merged
+
+
+def test_nor_need_a_file_that_an_earlier_step_writes(make):
+    project = make({"words.py": ""}, FINAL_TEST="sh words.py && sh out.sh", QUICK_TEST="true")
+    assert project.run("echo touch out.sh > words.py").merged
+
+
+def test_a_protected_path_that_matches_nothing_is_named(make_quick):
+    run = make_quick(PROTECTED="tests *check.sh tets", PERMITTED=".").run("")
+    assert run.lines[0] == "PROTECTED names what is not there, so check it: tets"

@@ -41,11 +41,12 @@ class Observer:
         self.root: str = self.brief["root"]
         self.changed = set(self.brief["changed"])
         self.opened: set[str] = set()
+        self._open, self._encode = io.FileIO, json.dumps  # A test may mock these, or the disk.
         sys.addaudithook(self.note_open)
 
     def write(self, event: str, name: str = "") -> None:
-        with suppress(OSError), io.FileIO(self.observed, "a") as file:  # A test may mock `open`.
-            file.write(json.dumps([event, name]).encode() + b"\n")
+        with suppress(OSError), self._open(self.observed, "a") as file:
+            file.write(self._encode([event, name]).encode() + b"\n")
 
     def is_changed(self, path: str) -> bool:
         return real(path) in self.changed
@@ -62,7 +63,7 @@ class Observer:
         return any(self.is_changed(frame.f_code.co_filename) for frame, _line in frames)
 
     def note_open(self, event: str, details: tuple[Any, ...]) -> None:
-        if event == "open":
+        if event == "open" and not details[2] & os.O_WRONLY:
             with suppress(Exception):  # An error here would fail the test's own `open`.
                 files = (
                     f.f_code.co_filename for f, _line in traceback.walk_stack(sys._getframe(1))
@@ -79,7 +80,8 @@ class Observer:
         runner += [v for c in runner if issubclass(type(c), type) for v in vars(c).values()]
         if any(map(self.is_from_solution, runner)):
             self.write("patched")
-        files = {m.__name__: real(vars(m)["__file__"]) for m in modules if vars(m).get("__file__")}
+        named = ((module.__name__, vars(module).get("__file__")) for module in modules)
+        files = {name: real(path) for name, path in named if path and isinstance(path, str)}
         loaded = set(files.values())
         for path in loaded | self.opened:
             with suppress(OSError):

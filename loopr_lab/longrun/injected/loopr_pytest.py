@@ -35,6 +35,7 @@ class PytestObserver(Observer):  # type: ignore[misc]
         self.session = os.urandom(8).hex()
         self.selected: set[Any] = set()
         self.foreign_marks: list[Any] = []
+        self.names: dict[Any, str] = {}
         self.write("begin", self.session)
         self.write("pytest")
         options = repr([config.getini(name) for name in SELECTING.split()])
@@ -51,8 +52,11 @@ class PytestObserver(Observer):  # type: ignore[misc]
         pytest.Mark.__init__ = create_and_note  # type: ignore[assignment, method-assign]
 
     def name(self, node: Any) -> str:
-        path = os.path.relpath(real(str(node.path)), self.root)
-        return "::".join([path, *node.nodeid.split("::", 1)[1:]])
+        """Worked out during collection, before a test can mock os.path."""
+        if node not in self.names:
+            path = os.path.relpath(real(str(node.path)), self.root)
+            self.names[node] = "::".join([path, *node.nodeid.split("::", 1)[1:]])
+        return self.names[node]
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: Any) -> None:

@@ -40,7 +40,8 @@ def observe_a_test_script() -> None:
         return
     option = words[start - 1] if words[start - 1] in ("-m", "-c") else ""
     sign = {"-c": "assert", "-m": r"^(?!pytest).*(test|check|verif)"}
-    if re.search(sign.get(option, r"(test|check|verif)[^/]*\.py$"), words[start]):
+    is_there = option or os.access(words[start], os.F_OK)  # If not, Python itself says so.
+    if is_there and re.search(sign.get(option, r"(test|check|verif)[^/]*\.py$"), words[start]):
         start -= bool(option)
         observer = str(HERE / "loopr_observer.py")
         os.execv(sys.executable, [sys.executable, *words[1:start], observer, *words[start:]])
