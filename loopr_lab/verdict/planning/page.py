@@ -106,9 +106,13 @@ class Page:
             self._read_guards(line.text)
         elif self._states_hypothesis(line, text):
             self._stated.append(line)
-        elif not self._is_note(line, text):
+        else:
+            self._read_note(line, text)
+
+    def _read_note(self, line: Line, text: str) -> None:
+        if not self._is_note(line, text):
             raise InputError(_("cannot tell what {text!r} sets", text=line.text))
-        elif line.number > self._notes_end:
+        if line.number > self._notes_end:
             self._remarks.append(line)
 
     def _require_no_contrary_direction(self, line: Line) -> None:
