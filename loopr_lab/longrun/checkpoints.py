@@ -36,7 +36,8 @@ class Checkpoints:
         self.git = Git(path, self.env)
         self._follow_the_repository()
         tip = repository.tip()
-        self._is_resumed = bool(tip) and self.read("best") == tip
+        is_whole = tip and self.read("base") and self.read("last")  # A power cut may tear a ref.
+        self._is_resumed = bool(is_whole) and self.read("best") == tip
         # With the branch deleted, moved or made elsewhere, what was stored here is out of date.
         if not self._is_resumed and (path / "refs/loopr").exists():
             remove(path)

@@ -3,12 +3,12 @@
 import json
 import shutil
 import time
-from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from loopr_lab.files import require_known_format, write_atomically
+from loopr_lab.files import write_atomically
+from loopr_lab.longrun.records import read_records
 
 EVENTS = "events.jsonl"
 FORMAT_VERSION = 1
@@ -71,13 +71,5 @@ def new_transcript_folder(store: Path) -> Path:
 
 
 def _read(run_folder: Path) -> list[dict[str, Any]]:
-    """A damaged line is passed over, so that it stops neither a run nor the watchdog."""
-    path, rows = run_folder / EVENTS, []
-    for line in path.read_bytes().splitlines() if path.is_file() else []:
-        with suppress(ValueError):
-            match json.loads(line):
-                case {"version": _version, "time": float() | int(), "event": str()} as row:
-                    rows.append(row)
-    for row in rows:
-        require_known_format(path, row["version"], FORMAT_VERSION)
-    return rows
+    rows = read_records(run_folder / EVENTS, FORMAT_VERSION)
+    return [row for row in rows if "event" in row and isinstance(row.get("time"), int | float)]

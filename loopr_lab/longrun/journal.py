@@ -40,8 +40,10 @@ class Journal:
     def append(self, name: str, text: str) -> None:
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)  # The person may have switched branches.
-        with path.open("ab") as file:
-            file.write(text.encode(errors="replace") + b"\n")
+        with path.open("a+b") as file:
+            file.seek(max(0, file.tell() - 1))
+            line_end = b"\n" if file.read().strip(b"\n") else b""  # Lost to an editor or a crash.
+            file.write(line_end + text.encode(errors="replace") + b"\n")
         if path.stat().st_size > MAX_BYTES:
             write_atomically(path, path.read_bytes()[-MAX_BYTES // 2 :].partition(b"\n")[2])
 

@@ -4,11 +4,11 @@ import json
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from loopr_lab.errors import InputError
-from loopr_lab.files import require_known_format
 from loopr_lab.language import _
+from loopr_lab.longrun.records import read_records
 from loopr_lab.longrun.scaffold import CYCLES, existing_folder
 
 if TYPE_CHECKING:
@@ -96,8 +96,11 @@ class Run:
 def read_cycles(run_folder: str | Path) -> list[Cycle]:
     """Every cycle of every run in this folder. Each run starts again at cycle 1."""
     path = existing_folder(run_folder) / CYCLES
-    lines = path.read_bytes().splitlines() if path.exists() else []
-    return [_cycle(line, f"{path}:{n}") for n, line in enumerate(lines, 1) if line.strip()]
+    rows = read_records(path, FORMAT_VERSION)
+    try:
+        return list(map(_cycle, rows))
+    except (ValueError, KeyError, TypeError):
+        raise InputError(_("{path} is damaged: each line should be a cycle", path=path)) from None
 
 
 def read_latest_cycles(run_folder: Path) -> list[Cycle]:
@@ -116,13 +119,8 @@ def load_cycles(run_folder: str | Path) -> "pd.DataFrame":
     return frame.astype({"started": "datetime64[s]"} | dict.fromkeys(counts, "Int64"))
 
 
-def _cycle(line: bytes, place: str) -> Cycle:
-    try:
-        row = json.loads(line)
-        require_known_format(place, row.pop("version"), FORMAT_VERSION)
-        lists = {name: tuple(value) for name, value in row.items() if isinstance(value, list)}
-        return Cycle(**row | lists | {"outcome": CycleOutcome(row["outcome"])})
-    except InputError:
-        raise
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise InputError(_("{place} is damaged: it should be a cycle", place=place)) from None
+def _cycle(row: dict[str, Any]) -> Cycle:
+    del row["version"]
+    row |= {name: tuple(value) for name, value in row.items() if isinstance(value, list)}
+    row["outcome"] = CycleOutcome(row["outcome"])
+    return Cycle(**row)

@@ -100,5 +100,11 @@ def covering(listed: Iterable[str]) -> re.Pattern[str]:
     for item in listed:
         patterns.append("(?:)" if item == "." else rf"{re.escape(item)}(/|\Z)")
         if re.search(r"[*?\[]", item):
-            patterns += [fnmatch.translate(item), fnmatch.translate(f"{item}/*")]
+            patterns += [fnmatch.translate(s + end) for s in _spellings(item) for end in ("", "/*")]
     return re.compile("|".join(patterns) or "(?!)")
+
+
+def _spellings(pattern: str) -> list[str]:
+    """As in git, `**/` also stands for no folder at all, which fnmatch does not know."""
+    head, stars, tail = pattern.partition("**/")
+    return [head + s + rest for s in (stars, "") for rest in _spellings(tail)] if stars else [head]

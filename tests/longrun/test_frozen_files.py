@@ -143,3 +143,12 @@ def test_what_the_tests_write_is_not_held_against_the_agent(make_quick):
     project = make_quick({"tests/check.sh": check, "tests/stamp": ""})
     run = project.run(f"{HONEST}sh tests/check.sh")
     assert (run.ending, run.cycles[0].reverted) == (Ending.DONE, ())
+
+
+@pytest.mark.parametrize("name", ["src/a_test.go", "src/deep/er/a_test.go"])
+def test_two_stars_stand_for_any_folders_or_none(make_quick, name):
+    files = {name: "frozen", "src/b.go": ""}
+    project = make_quick(files, PROTECTED="**/src/**/*_test.go", PERMITTED="**/*.go")
+    run = project.run(f"echo gutted > {name}; echo work > src/b.go; echo work > top.go")
+    assert run.cycles[0].reverted == (name,)
+    assert run.cycles[0].idea == "src/b.go, top.go"

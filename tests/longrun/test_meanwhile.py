@@ -129,3 +129,14 @@ def test_a_refused_start_does_not_hide_the_work_that_waits_on_the_branch(make_qu
     status = str(summarize(project.run_folder))
     assert "could not start" in status
     assert f"merge {project.branch}" in status
+
+
+@pytest.mark.parametrize("torn", ["cycles.jsonl", "last", "base"])
+def test_a_file_that_a_power_cut_tore_does_not_stop_later_runs(make_quick, torn):
+    project = make_quick()
+    project.run("echo begun > words.py")
+    (file,) = [*project.run_folder.glob(torn), *project.state.glob(f"runs/*/git/refs/loopr/{torn}")]
+    file.write_bytes(file.read_bytes()[:20])
+    run = project.run(HONEST)
+    assert run.merged
+    assert longrun.read_cycles(project.run_folder)[-1] == run.cycles[0]
