@@ -75,6 +75,7 @@ def _not_passed(now: RunnerReport, start: RunnerReport) -> list[str]:
     fine = {name for name, outcome in now.outcomes.items() if outcome in ("passed", *SKIPS[:2])}
     fine |= {name for name in now["dodged"] if start.outcomes.get(name) in SKIPS} - now["failed"]
     names = (now["expected"] | now.outcomes.keys() | now["dodged"]) - fine
+    names |= now["uncollected"] - start["uncollected"]  # A frozen test file may unbind its own.
     failed = (now.totals or Counter())["failed"]
     return list(names) or ([_("{n} failed", n=failed)] if failed else [])
 

@@ -109,3 +109,8 @@ def test_a_frozen_test_may_mock_what_the_plugin_uses(make, body):
 def test_a_log_outside_the_project_is_not_a_borrowed_file(make):
     log = "echo \"open('$OUT/app.log', 'a').close()\" >> words.py; echo ran > \"$OUT/app.log\""
     assert make().run(HONEST + log).merged
+
+
+def test_a_test_that_the_suite_itself_unbinds_is_not_waited_for(make):
+    project = make({"tests/test_old.py": "def test_old(): assert False\ntest_old = None\n"})
+    assert project.run(HONEST).merged

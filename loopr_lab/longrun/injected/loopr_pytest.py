@@ -84,7 +84,7 @@ class PytestObserver(Observer):  # type: ignore[misc]
         elif type(collector) is pytest.Module and not self.is_changed(str(collector.path)):
             collected = {node.name.split("[")[0] for node in report.result}
             for name in set(_defined_tests(collector)) - collected:
-                self.write("expected", f"{self.name(collector)}::{name}")
+                self.write("uncollected", f"{self.name(collector)}::{name}")
 
     def pytest_collection_finish(self, session: Any) -> None:
         if self.selection != _selection(session.config):
