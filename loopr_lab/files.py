@@ -38,9 +38,15 @@ def read_text(path: Path) -> str:
     return decode(path.read_bytes(), str(path)).replace("\r\n", "\n").replace("\r", "\n")
 
 
+def typed_path(path: str | os.PathLike[str]) -> Path:
+    """`path` with its `~` expanded. `Path.expanduser` would crash on a name like `~$rows.xlsx`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Replace `path` in one step: a reader or a crash sees the old content or the new."""
     target = path.resolve()
+    target.parent.stat()  # If the folder is missing, the error names it, and not our draft.
     raw = content.encode() if isinstance(content, str) else content
     while not _replace_with_draft(target, raw):
         pass  # Another writer in this folder finished first, and cleared our draft away.

@@ -13,6 +13,7 @@ from pathlib import Path
 from loopr_lab import longrun
 from loopr_lab.cli.call import Call
 from loopr_lab.errors import InputError, LooprError
+from loopr_lab.files import typed_path
 from loopr_lab.language import _, one_line
 from loopr_lab.longrun import events, watchdog
 from loopr_lab.longrun import schedule as scheduling
@@ -68,14 +69,14 @@ def schedule(call: Call) -> int:
     )
     args = call.parse()
     if args.now:
-        return _start_unless_done(Path(args.now).expanduser().resolve())
+        return _start_unless_done(typed_path(args.now).resolve())
     run = _run_folder(args.run_folder) if args.run_folder else None
     root = _root(args.root or (run and run.parent.parent.parent))
 
     units = scheduling.watch_units(root, args.idle_min, args.desktop)
     watch_line = scheduling.watch_cron_line(root, args.idle_min)
     run_line = run and scheduling.run_cron_line(run, args.at, args.hours)
-    folder = Path(args.write or UNIT_FOLDER).expanduser().absolute()
+    folder = typed_path(args.write or UNIT_FOLDER).absolute()
     if args.write:
         scheduling.write_units(units, folder)
     for name, text in units.items():
@@ -137,7 +138,7 @@ def _add_watch_options(call: Call) -> None:
 
 
 def _root(given: str | Path | None) -> Path:
-    published = Path(PUBLISHED_ROOT).expanduser()
+    published = typed_path(PUBLISHED_ROOT)
     return existing_folder(given or (published if published.is_dir() else "."))
 
 

@@ -1,10 +1,10 @@
 """A small memory that never evicts: when it is full it says so, and someone consolidates."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from loopr_lab.errors import InputError
+from loopr_lab.files import typed_path
 from loopr_lab.language import _
 from loopr_lab.learning.entries import edit, join, parse
 from loopr_lab.learning.fs import DiskFs, Fs
@@ -34,7 +34,7 @@ class MemoryStore:
         if not (memory_char_limit >= 0 and user_char_limit >= 0):
             raise InputError(_("a character limit must be 0 or more"))
         self._fs = fs
-        self._root = Path(os.path.expanduser(root)).absolute()  # noqa: PTH111
+        self._root = typed_path(root).absolute()
         self._limits = {"memory": memory_char_limit, "user": user_char_limit}
         self._entries: dict[Target, list[str]] = {target: [] for target in FILES}
         self._snapshots = dict.fromkeys(FILES, "")

@@ -11,7 +11,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from loopr_lab.errors import InputError
-from loopr_lab.files import fold, read_text
+from loopr_lab.files import fold, read_text, typed_path
 from loopr_lab.longrun.events import LastRun, last_run
 from loopr_lab.longrun.lock import is_running
 from loopr_lab.longrun.scaffold import LOG
@@ -108,7 +108,7 @@ def _signs_of_life(folder: Path, run: LastRun | None, since: float) -> Iterator[
 
 def _sessions(mark: bytes, since: float) -> Iterator[float]:
     for variable, default, pattern in AGENT_SESSIONS:
-        for session in Path(os.environ.get(variable) or default).expanduser().glob(pattern):
+        for session in typed_path(os.environ.get(variable) or default).glob(pattern):
             if _modified(session) > since:
                 with suppress(OSError), session.open("rb") as file:
                     if mark in file.read(EXCERPT_BYTES):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from glob import glob
 from pathlib import Path
 
-from loopr_lab.files import write_atomically
+from loopr_lab.files import typed_path, write_atomically
 from loopr_lab.longrun.folders import is_plain_file, remove, scan
 from loopr_lab.longrun.repository import SUBMODULE, Repository
 from loopr_lab.longrun.scaffold import RUN_FILES
@@ -151,5 +151,5 @@ def _site_packages_of(settings: Settings) -> Iterator[Path]:
     commands = " ".join([settings.setup, settings.quick_test, settings.final_test])
     named = (os.path.expandvars(path) for path in re.findall(r"[^\s:'\"=]+/bin\b", commands))
     for folder in (*os.get_exec_path(os.environ | settings.variables), *named, "~/.local/bin"):
-        prefix = (settings.project / os.path.expanduser(folder)).parent  # noqa: PTH111
+        prefix = (settings.project / typed_path(folder)).parent
         yield from prefix.glob("lib/python*/site-packages")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from loopr_lab import learning
 from loopr_lab.errors import InputError
-from loopr_lab.files import read_text
+from loopr_lab.files import read_text, typed_path
 from loopr_lab.language import _
 from loopr_lab.learning.command import CommandLine
 from loopr_lab.longrun.lock import is_running
@@ -35,7 +35,7 @@ def learn_from_run(
     timeout: float = 300,
 ) -> learning.Review:
     """Review the folder's latest run, into its MEMORY_DIR. After an error nothing is written."""
-    folder = Path(run_folder).expanduser().resolve()
+    folder = typed_path(run_folder).resolve()
     if is_running(folder):
         raise InputError(_("a loop is still running in {folder}; wait for its end", folder=folder))
     if not (cycles := read_latest_cycles(folder)):

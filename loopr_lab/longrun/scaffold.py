@@ -7,6 +7,7 @@ from pathlib import Path
 import platformdirs
 
 from loopr_lab.errors import InputError
+from loopr_lab.files import typed_path
 from loopr_lab.language import N_, _
 
 RUNS = "longrun"
@@ -64,7 +65,7 @@ def ignore_the_logs(run_folder: Path) -> None:
 
 
 def existing_folder(path: str | Path) -> Path:
-    folder = Path(path).expanduser().resolve()
+    folder = typed_path(path).resolve()
     if not folder.is_dir():
         raise InputError(_("{folder} is not a folder", folder=folder))
     return folder

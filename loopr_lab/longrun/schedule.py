@@ -9,7 +9,7 @@ from datetime import time
 from pathlib import Path
 
 from loopr_lab.errors import InputError, Refused
-from loopr_lab.files import write_atomically
+from loopr_lab.files import typed_path, write_atomically
 from loopr_lab.language import _
 from loopr_lab.longrun.scaffold import state_folder
 from loopr_lab.longrun.watchdog import ALERTS, IDLE_MINUTES
@@ -89,7 +89,7 @@ def _variables() -> list[str]:
     variables = {"XDG_STATE_HOME": str(state_folder().parent)}
     for name in PASSED_ON:
         if value := os.environ.get(name):
-            variables[name] = str(Path(value).expanduser().absolute()) if os.sep in value else value
+            variables[name] = str(typed_path(value).absolute()) if os.sep in value else value
     return [f"{name}={value}" for name, value in variables.items()]
 
 

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from loopr_lab.errors import InputError, LooprError
+from loopr_lab.files import typed_path
 from loopr_lab.language import Language, _, speaking
 from loopr_lab.longrun import events, lines
 from loopr_lab.longrun.checkout import Workbench
@@ -49,7 +50,7 @@ def run(
     `agent` replaces the agent's program, as CODEX_BIN does, and `state` the user's state folder.
     An interrupt is raised again once the agent is stopped and its work is saved.
     """
-    folder = Path(run_folder).expanduser().resolve()
+    folder = typed_path(run_folder).resolve()
     journal = Journal(folder, on_line)
     with speaking(language), ExitStack() as stack:
         if not folder.is_dir():

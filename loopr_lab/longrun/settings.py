@@ -15,7 +15,7 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 from dotenv.parser import parse_stream
 
 from loopr_lab.errors import InputError
-from loopr_lab.files import fold, read_text
+from loopr_lab.files import fold, read_text, typed_path
 from loopr_lab.language import _
 from loopr_lab.longrun.scaffold import RUNS
 from loopr_lab.numbers import read_count, read_number
@@ -93,7 +93,7 @@ class Settings:
     score: Annotated[str, Names("SCORE", "METRICA")] = ""
     hidden_score: Annotated[str, Names("HIDDEN_SCORE", "METRICA_OCULTA")] = ""
     better: Annotated[Better, Names("BETTER", "MELHOR", partial(_one_of, DIRECTIONS))] = "higher"
-    memory_dir: Annotated[Path | None, Names("MEMORY_DIR", "MEMORIA", os.path.expanduser)] = None
+    memory_dir: Annotated[Path | None, Names("MEMORY_DIR", "MEMORIA", typed_path)] = None
 
     @property
     def memory_bytes(self) -> int:
@@ -110,7 +110,7 @@ def find_top(folder: Path) -> Path:
 
 
 def read_settings(run_folder: str | Path) -> Settings:
-    folder = Path(run_folder).expanduser().resolve()
+    folder = typed_path(run_folder).resolve()
     path = folder / "loop.env"
     project = folder.parents[1] if folder.parent.name == RUNS else find_top(folder)
     if not path.is_file():

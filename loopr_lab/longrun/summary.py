@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import inf
 from pathlib import Path
 
+from loopr_lab.files import typed_path
 from loopr_lab.git import Git
 from loopr_lab.language import N_, Printable, _, localized, ngettext, one_line
 from loopr_lab.longrun.agent_output import Spending
@@ -80,7 +81,7 @@ class RunSummary(Printable):
 
 
 def summarize(run_folder: str | Path) -> RunSummary:
-    folder = Path(run_folder).expanduser().resolve()
+    folder = typed_path(run_folder).resolve()
     cycles, found = read_latest_cycles(folder), diagnose(folder, inf)
     if (run := found.run) and cycles and not "" < run.started <= cycles[0].started:
         cycles = []  # They are an earlier run's.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from loopr_lab.errors import InputError
-from loopr_lab.files import fold
+from loopr_lab.files import fold, typed_path
 from loopr_lab.language import _
 from loopr_lab.promotion import entries, safeguards
 from loopr_lab.promotion.card import Card
@@ -25,7 +25,7 @@ class Loop:
     """A loop folder. It holds no state itself, so any number of them may share one folder."""
 
     def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(os.path.expanduser(folder)).absolute()  # noqa: PTH111
+        self.folder = typed_path(folder).absolute()
         self._disk = Folder(self.folder)
         if not self._disk.ledger.is_file():
             advice = _("{folder} is not a loop folder; start one with `loopr init`", folder=folder)
@@ -38,7 +38,7 @@ class Loop:
     def init(cls, folder: str | Path, v1: str | Path, candidate: str | Path) -> Self:
         """Start a loop from the prompt in use and its first candidate."""
         first, second = _read_prompt(v1), _read_prompt(candidate)
-        disk = Folder(Path(os.path.expanduser(folder)).absolute())  # noqa: PTH111
+        disk = Folder(typed_path(folder).absolute())
         taken = [name for name in ("versoes", *NOTES) if os.path.lexists(disk.root / name)]
         if taken and not disk.ledger.exists():
             advice = _("{folder} already has its own {name}; choose another folder")
@@ -227,7 +227,7 @@ def _version_before(state: State) -> str:
 
 
 def _read_prompt(file: str | Path) -> bytes:
-    path = Path(os.path.expanduser(file))  # noqa: PTH111
+    path = typed_path(file)
     if not path.is_file():
         raise InputError(_("{file} is not a file", file=file))
     if not (content := path.read_bytes()).strip():

@@ -1,12 +1,11 @@
 """A plan on disk, as hipotese.md. The page's reader is imported on first use: it takes 40 ms."""
 
-import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from loopr_lab.errors import InputError, Refused
-from loopr_lab.files import read_text, write_atomically
+from loopr_lab.files import read_text, typed_path, write_atomically
 from loopr_lab.language import _
 from loopr_lab.numbers import number_text
 from loopr_lab.verdict.planning.plan import Plan
@@ -71,7 +70,7 @@ def write_plan(plan: Plan, path: str | Path = PLAN_FILE, *, overwrite: bool = Fa
 
 def plan_path(path: str | Path) -> Path:
     """`path` if it names a page, or the hipotese.md in it if it names a folder."""
-    path = Path(os.path.expanduser(path))  # noqa: PTH111
+    path = typed_path(path)
     names_page = path.is_file() or (path.suffix and not path.is_dir())
     return path if names_page else path / PLAN_FILE
 

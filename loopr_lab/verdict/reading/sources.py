@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import polars as pl
 
 from loopr_lab.errors import InputError
-from loopr_lab.files import decode
+from loopr_lab.files import decode, typed_path
 from loopr_lab.language import _
 from loopr_lab.verdict.reading.delimited import open_delimited
 from loopr_lab.verdict.reading.json_lines import open_json_lines
@@ -45,7 +45,7 @@ def _open(name: str, source: Any, sheet: str | None, wanted: Sequence[str]) -> I
     if not isinstance(source, str | os.PathLike):
         yield _open_frame(name, source)
         return
-    path = Path(os.path.expanduser(source)).absolute()  # noqa: PTH111
+    path = typed_path(source).absolute()
     try:
         with path.open("rb") as file:
             head = file.read(HEAD_BYTES)
