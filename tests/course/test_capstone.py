@@ -209,3 +209,8 @@ def test_the_stop_button_puts_the_year_on_hold(tmp_path, monkeypatch):
     assert "on hold" in game.scene.value
     click(game, "Go on")
     assert "Week 18 of 52" in game.scene.value
+
+
+def test_the_game_sets_the_candidate_apart_from_the_news(tmp_path):
+    heading = BeautifulSoup(started(tmp_path).scene.value, "html.parser").find("b")
+    assert (heading.text, heading.find_next("pre").text) == ("The candidate", "[1]")

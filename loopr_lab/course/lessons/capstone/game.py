@@ -96,7 +96,7 @@ class Game:
         }
         if season.has_time_for(WAIT):
             choices[_("Wait {n} weeks, and look again", n=WAIT)] = partial(season.wait, number)
-        shown = _news(news) + preformatted(season.draft(number)) + card.html()
+        shown = _news(news) + _headed(_("The candidate"), season.draft(number)) + card.html()
         return _ask(season.week, _("What is your decision?"), choices, shown)
 
     def _after_holdback(self, season: Season, number: int, news: object) -> GameScreen:
@@ -118,5 +118,8 @@ def _ask(week: int, question: str, choices: Actions, shown: str = "") -> GameScr
 
 
 def _news(news: object) -> str:
-    heading = _("After your last choice")
-    return block(f"<b>{heading}</b>{preformatted(str(news).strip())}") if news else ""
+    return _headed(_("After your last choice"), str(news)) if news else ""
+
+
+def _headed(heading: str, text: str) -> str:
+    return block(f"<b>{heading}</b>{preformatted(text.strip())}")
