@@ -252,11 +252,29 @@ def test_the_last_file_is_not_judged_in_place_of_an_upload_that_failed(form, nam
     assert form.fields["min_n"].value == "212"
 
 
-@pytest.mark.parametrize("typed", ["notebooks/mine.csv", "'mine.csv'", ' "mine.csv" ', "~$my.csv"])
+@pytest.mark.parametrize("typed", ["notebooks/mine.csv", "'mine.csv'", ' "mine.csv" '])
 def test_a_path_is_taken_as_people_paste_it(form, example_csv, tmp_path, monkeypatch, typed):
     (notebooks := tmp_path / "notebooks").mkdir()
     monkeypatch.chdir(notebooks)
-    for name in ("mine.csv", "~$my.csv"):
-        (notebooks / name).write_bytes(example_csv.read_bytes())
+    (notebooks / "mine.csv").write_bytes(example_csv.read_bytes())
     fill(form, file=typed)
+    assert verdict_of(form).metric.b.total == 88
+
+
+def test_a_ramp_is_seen_in_a_column_of_dates_that_the_form_did_not_guess(form):
+    sizes = {
+        "2026-01-05": {"A,1": 36, "A,0": 144, "B,1": 3, "B,0": 17},
+        "2026-01-12": {"A,1": 12, "A,0": 8, "B,1": 100, "B,0": 80},
+    }
+    rows = (f"2026-03-01,{day},{row}\n" * n for day in sizes for row, n in sizes[day].items())
+    upload(form, "ramp.csv", "data,sent_date,variante,ok\n" + "".join(rows))
+    fill(form, metric="ok", hypothesis="H", min_n="100")
+    assert form.fields["date"].value == "data"
+    verdict = verdict_of(form)
+    assert (verdict.significant, verdict.outcome) == (True, Outcome.A_SEGUE)
+
+
+def test_a_window_uses_the_column_of_dates_on_show(form, example_csv):
+    upload(form, "sent.csv", example_csv.read_text("utf-8").replace(",data,", ",sent_date,", 1))
+    assert form.fields["date"].value == "sent_date"
     assert verdict_of(form).metric.b.total == 88

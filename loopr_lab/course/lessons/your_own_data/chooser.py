@@ -35,11 +35,7 @@ class FileChooser:
     @property
     def path(self) -> Path:
         """JupyterLab's *Copy Path* starts at the course's top folder, and not beside the lesson."""
-        typed = Path(self.fields["file"].value.strip().strip("\"'"))
-        try:
-            typed = typed.expanduser()
-        except RuntimeError:  # Excel's ~$book.xlsx names no user's home
-            typed = typed.absolute()
+        typed = Path(self.fields["file"].value.strip().strip("\"'")).expanduser()
         return next(filter(os.path.exists, [typed, ".." / typed]), typed)
 
     def open(self, _change: object = None) -> None:

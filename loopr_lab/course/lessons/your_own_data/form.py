@@ -82,8 +82,8 @@ class Form(Panel):
             return
         with errors_shown(self.fields, self.result):
             rules, columns = read_fields(self.fields, self.guards.children)
-            if not (columns.date or self.file.outline.day):
-                columns = replace(columns, date=None)  # it may still have weeks or months
+            if columns.date == self.file.outline.day and not (rules.start or rules.end):
+                columns = replace(columns, date=None)  # only a guess, so check every date or period
             verdict = judge(self.file.path, rules, columns, self.fields["look"].value)
             changes = tuple(self._departures_from_the_plan(rules))
             card, weeks = Card(verdict, self.fields["hypothesis"].value, amendments=changes), []
