@@ -12,6 +12,7 @@ from loopr_lab.course.kit.markup import callout
 from loopr_lab.course.lessons.your_own_data.fields import errors_shown
 from loopr_lab.course.lessons.your_own_data.upload import Upload, keep
 from loopr_lab.errors import InputError, LooprError
+from loopr_lab.files import typed_path
 from loopr_lab.language import _
 from loopr_lab.verdict.reading.outline import Outline, arm_labels, outline_of, sheet_names
 from loopr_lab.verdict.reading.table import name_key
@@ -35,7 +36,7 @@ class FileChooser:
     @property
     def path(self) -> Path:
         """JupyterLab's *Copy Path* starts at the course's top folder, and not beside the lesson."""
-        typed = Path(self.fields["file"].value.strip().strip("\"'")).expanduser()
+        typed = typed_path(self.fields["file"].value.strip().strip("\"'"))
         return next(filter(os.path.exists, [typed, ".." / typed]), typed)
 
     def open(self, _change: object = None) -> None:
