@@ -98,7 +98,8 @@ def main(script, *command):
     server = ThreadingHTTPServer(("127.0.0.1", PORT), Model)
     server.script, server.requests = json.loads(Path(script).read_text()), []
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    code = subprocess.run(command).returncode
+    # Only `ip` needed the namespace's capabilities, and codex's sandbox refuses them.
+    code = subprocess.run(["setpriv", "--inh-caps=-all", *command]).returncode
     Path(script).with_name("requests.json").write_text(json.dumps(server.requests))
     sys.exit(code)
 

@@ -18,7 +18,8 @@ PROGRAMS = {
     "codex": "@openai/codex-linux-*/vendor/*/bin/codex",
     "claude": "@anthropic-ai/claude-code-linux-*/claude",
 }
-UNSHARE = ["unshare", "--map-root-user", "--net"]
+# As ourselves: a pretended root would meet the real one's folders in /tmp and /var/tmp.
+UNSHARE = ["unshare", "--map-current-user", "--keep-caps", "--net"]
 URL = f"http://127.0.0.1:{model_server.PORT}"
 CODEX_CONFIG = f"""\
 model = "scripted"
