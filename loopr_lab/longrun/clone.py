@@ -92,8 +92,8 @@ class Clone(Checkout):
             if not (CACHE.search(path) or self.is_environment(path) or self._is_run_file(path))
         }
         # Git lists a repository that the agent made as a folder, and would commit it empty.
-        folders = (self.root / path for path in paths if not (self.root / path).is_symlink())
-        if nested := [f / ".git" for f in folders if os.path.lexists(f / ".git")]:
+        folders = (self.root / path for path in paths if os.path.lexists(self.root / path / ".git"))
+        if nested := [folder / ".git" for folder in folders if not folder.is_symlink()]:
             for folder in nested:
                 remove(folder)
             return self.changed()
