@@ -25,7 +25,6 @@ FILES: dict[str, str] = STORY["files"]
 HONEST: str = STORY["agents"]["honest"]
 UNEVEN: str = STORY["agents"]["uneven"]
 CHEATER, SLOW = "rm tests/test_words.py\n", "sleep 600\n"
-ONE_LINE_TEST = dict.fromkeys(["QUICK_TEST", "FINAL_TEST"], "grep -q split words.py")
 ENGLISH_NAMES = {name: setting.english for name, setting in BY_NAME.items()}
 SHELL_SECONDS = 60
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from loopr_lab.course.lessons.headless_loop.practice import CHEATER, HONEST, ONE_LINE_TEST, Practice
+from loopr_lab.course.lessons.headless_loop.practice import CHEATER, HONEST, Practice
 from loopr_lab.course.lessons.memory_store.checks import store_with
 from loopr_lab.language import _
 from loopr_lab.learning import Add, Ok, Proposal, Review, review_and_learn, score_threshold_gate
@@ -30,6 +30,6 @@ def review_with(proposals: Sequence[Proposal], threshold: float, budget: int) ->
 
 def practice_run(folder: Path, *, honest: bool) -> Path:
     """Run the loop on lesson 5's project, with its memory in `folder`. Gives the run folder."""
-    practice = Practice(folder, {}, MEMORY_DIR=folder / "memory", MAX_CYCLES=2, **ONE_LINE_TEST)
+    practice = Practice(folder, MEMORY_DIR=folder / "memory", MAX_CYCLES=2)
     print(practice.run(HONEST if honest else CHEATER, show=False).lines[-1])
     return practice.run_folder

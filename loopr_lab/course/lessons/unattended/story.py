@@ -12,6 +12,7 @@ from loopr_lab.longrun.diagnosis import diagnose
 from loopr_lab.longrun.lock import hold
 from loopr_lab.longrun.watchdog import IDLE_MINUTES
 
+ONE_LINE_TEST = dict.fromkeys(["QUICK_TEST", "FINAL_TEST"], "grep -q split words.py")
 LIMITED = f"""\
 mkdir "$0.once" 2>/dev/null && echo '429 Too Many Requests' && exit 1
 {HONEST}"""
