@@ -4,7 +4,6 @@ import hashlib
 import json
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 
 from loopr_lab.course.kit.content import lesson_names
@@ -71,11 +70,11 @@ def copy_course(folder: Path, language: Language = "en", *, with_outputs: bool =
         content = saved if with_outputs else unrun
         if not place(name, content, result.written):
             result.kept.append(name)
-            for newer in count(1) if is_new_edition else ():  # the last may have edits too
-                if place(
-                    name.replace(lesson, lesson + "-new" * newer), content, result.new_editions
-                ):
-                    break
+            newer = f"{lesson}-new"
+            while is_new_edition and not place(
+                name.replace(lesson, newer), content, result.new_editions
+            ):
+                newer += "-new"  # the learner has edited that one too
         handed_out.update(edition)
     write_atomically(manifest, b"\n".join(sorted(handed_out)) + b"\n")
     return result

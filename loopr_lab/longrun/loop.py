@@ -15,6 +15,7 @@ from loopr_lab.longrun.scoring import Scorer
 from loopr_lab.longrun.worker import Work, Worker
 
 CAPS = {"time": CycleOutcome.TIME_CAP, "memory": CycleOutcome.MEMORY_CAP}
+ADVANCES = (CycleOutcome.DONE, CycleOutcome.PROGRESS, CycleOutcome.KEPT)
 
 
 class HeadlessLoop:
@@ -33,9 +34,7 @@ class HeadlessLoop:
         self._start()
         while True:
             outcome = self._cycle()
-            self.stalled = (
-                0 if outcome in (CycleOutcome.PROGRESS, CycleOutcome.KEPT) else self.stalled + 1
-            )
+            self.stalled = 0 if outcome in ADVANCES else self.stalled + 1
             if outcome == CycleOutcome.DONE:
                 return Ending.DONE
             if self.reason_to_give_up:
@@ -77,11 +76,7 @@ class HeadlessLoop:
                 self._checkpoint(tested, is_best=True)
         else:
             self._checkpoint(tested, is_best=tested.ok or tested.quick.passed > self.best_passed)
-        if cycle.reverted or cycle.outcome not in (
-            CycleOutcome.DONE,
-            CycleOutcome.PROGRESS,
-            CycleOutcome.KEPT,
-        ):
+        if cycle.reverted or cycle.outcome not in ADVANCES:
             self.journal.fail(_("cycle {number}: {text}", number=self.number, text=failure))
 
         runs = self.judge.runs[earlier_runs:]

@@ -125,7 +125,7 @@ def read_settings(run_folder: str | Path) -> Settings:
             value = (text,) if is_one_path else setting.read(text)
             if values.setdefault(FIELDS[setting], value) != value:
                 raise ValueError(_("{english} and {published} disagree", **setting._asdict()))
-        except (ValueError, RuntimeError) as cause:
+        except ValueError as cause:
             message = _("{path} sets {name} to {text!r}", path=path, name=name, text=text)
             raise InputError(f"{message}: {cause}") from None
 

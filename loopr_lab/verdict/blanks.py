@@ -7,12 +7,11 @@ import math
 
 from loopr_lab.verdict.counts import Comparison, Mean, Rate, Tally, pooled
 from loopr_lab.verdict.significance import compare
-from loopr_lab.verdict.stats import Z_95, z_score
+from loopr_lab.verdict.stats import Z_95, Z_RARE, z_score
 from loopr_lab.verdict.terms import Guardrail, Metric
 
 # The share of an arm that may be blank. A rare harm hides in fewer blanks than a gain does.
 FEW_IN_A_GUARDRAIL, FEW_IN_THE_METRIC = 0.1, 0.5
-BEYOND_CHANCE = 3.3
 
 
 def could_hide_breach(tally: Tally, guard: Guardrail, metric: Metric) -> bool:
@@ -57,7 +56,7 @@ def are_few_and_even(blanks: tuple[int, int], sizes: tuple[int, int], few: float
 def _is_far_rarer_in_one_arm(tally: Tally, guard: Guardrail, metric: Metric) -> bool:
     """B lost its values, or has many more of them and is past the tolerance if a blank is 0."""
     observed, gain = tally.columns[guard.column], tally.columns[metric.column]
-    if 0 in tally.size or abs(_more_in_b(tally, guard.column)) <= BEYOND_CHANCE:
+    if 0 in tally.size or abs(_more_in_b(tally, guard.column)) <= Z_RARE:
         return False
     in_a, in_b = observed.a.n / tally.size[0], observed.b.n / tally.size[1]
     # Three times the sales bring three times the delivery costs, and that is no harm.

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from loopr_lab.verdict.counts import Comparison, Tally, pooled
 from loopr_lab.verdict.rules import Rules
+from loopr_lab.verdict.stats import Z_RARE
 
-RARE = 3.3  # a z that chance passes once in a thousand
 DRIFT = 1.73  # Kolmogorov's statistic, which random assignment passes in 1 test of 200
 MOST = 0.75  # of the evidence
 
@@ -50,7 +50,8 @@ def contradiction(tally: Tally, rules: Rules, bar: float) -> SameDay | None:
         return _within(([day] for day in days), column)
 
     def objection(column: str) -> SameDay:
-        return SameDay(column, by_day(column).delta if by_day(column).weight else None)
+        within = by_day(column)
+        return SameDay(column, within.delta if within.weight else None)
 
     steady, daily = _within(periods, column), by_day(column)
     gain = sign * whole.delta
@@ -99,13 +100,15 @@ def _steady_periods(all_days: list[Day], column: str) -> Iterator[list[Day]]:
         excess = [(b - n * share) / math.sqrt(share * (1 - share)) for n, b in sizes]
         squares = [more**2 / max(n, 1) for more, (n, _b) in zip(excess, sizes, strict=True)]
         drifts = [abs(so_far) / math.sqrt(rows) for so_far in accumulate(excess)]
-        if max(squares) > RARE**2:
-            yield from ([day] for day, z2 in zip(days, squares, strict=True) if z2 > RARE**2)
-            unsettled.append([day for day, z2 in zip(days, squares, strict=True) if z2 <= RARE**2])
+        if max(squares) > Z_RARE**2:
+            yield from ([day] for day, z2 in zip(days, squares, strict=True) if z2 > Z_RARE**2)
+            unsettled.append(
+                [day for day, z2 in zip(days, squares, strict=True) if z2 <= Z_RARE**2]
+            )
         elif max(drifts) > DRIFT:
             cut = 1 + drifts.index(max(drifts))
             unsettled += [days[:cut], days[cut:]]
-        elif math.sqrt(2 * sum(squares)) - math.sqrt(2 * len(days) - 1) > RARE:
+        elif math.sqrt(2 * sum(squares)) - math.sqrt(2 * len(days) - 1) > Z_RARE:
             yield from ([day] for day in days)  # the arms took turns, by Fisher's χ² approximation
         else:
             yield days

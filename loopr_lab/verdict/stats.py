@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 Numbers = Any
 
 Z_95 = NormalDist().inv_cdf(0.975)
+Z_RARE = 3.3  # chance passes it once in a thousand
 ROUNDING = 1e-12  # relative; lets a difference exactly at the tolerance pass
 
 

@@ -111,7 +111,7 @@ class Page:
 
     def _read_note(self, line: Line, text: str) -> None:
         if not self._is_note(line, text):
-            raise InputError(_("cannot tell what {text!r} sets", text=line.text))
+            raise InputError(_unclear(line))
         if line.number > self._notes_end:
             self._remarks.append(line)
 
@@ -127,8 +127,7 @@ class Page:
                 unsaid.add(fold(metric.column))
         meant = {name for name in read_as if name in text} or unsaid
         if any(read_as[name] != read_direction(said[1] or said[2]) for name in meant):
-            error = _("cannot tell what {text!r} sets", text=line.text)
-            raise InputError(_(BAD_LINE, n=line.number, error=error))
+            raise InputError(_(BAD_LINE, n=line.number, error=_unclear(line)))
 
     def _states_hypothesis(self, line: Line, text: str) -> bool:
         """Its first line may well say "at most 80 words", as one after `Hypothesis:` may."""
@@ -196,6 +195,10 @@ class Page:
         if line.number <= self._notes_end:
             return line.kind == "row" or not (_has_number(text) and LABELLED.match(text))
         return not _has_number(text) or (line.kind == "text" and _is_prose(text))
+
+
+def _unclear(line: Line) -> str:
+    return _("cannot tell what {text!r} sets", text=line.text)
 
 
 def _introduces_guardrails(line: Line) -> bool:

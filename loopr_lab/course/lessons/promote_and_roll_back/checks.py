@@ -4,7 +4,7 @@ from loopr_lab.course.kit.exercise import NotAttempted, call, expect, require
 from loopr_lab.course.lessons.promote_and_roll_back.story import V2, look
 from loopr_lab.language import _
 from loopr_lab.promotion import Decided, Entry, Judged, Loop, Promoted, RolledBack, Started
-from loopr_lab.promotion.folder import CANDIDATE, digest_of
+from loopr_lab.promotion.folder import CANDIDATE, Folder, digest_of
 from loopr_lab.promotion.state import State
 from loopr_lab.verdict import Outcome
 from loopr_lab.verdict.serialize import facts
@@ -78,7 +78,7 @@ def ship_what_was_tested(answer: object) -> str:
 
 
 def _has_the_late_edit(loop: Loop) -> bool:
-    draft = loop.folder / "versoes" / CANDIDATE / "executor.prompt.md"
+    draft = Folder(loop.folder).prompt(CANDIDATE)
     text, winner = draft.read_bytes(), V2.read_bytes()
     return text.startswith(winner) and bool(text.removeprefix(winner).strip())
 
